@@ -1,0 +1,62 @@
+import next from 'eslint-config-next/core-web-vitals';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import typescript from 'typescript-eslint';
+
+const TESTS = ['**/*.test.{ts,tsx}', 'test/**', 'e2e/**'];
+
+/** The modules of lib/ that a browser can load. Components may import only types from the rest. */
+const BROWSER_SAFE = ['@/lib/model/*', '@/lib/text/*', '@/lib/pki/names'];
+
+const layers = (...names) => ({
+  regex: `^(@/|(\\.\\./)+)(${names.join('|')})(/|$)`,
+  message: 'Imports run one way: see docs/architecture.md.',
+});
+
+const restrict = (folder, ...patterns) => ({
+  files: [`${folder}/**`],
+  ignores: TESTS,
+  rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
+});
+
+export default defineConfig(
+  globalIgnores(['.next', 'dist', '.tools', 'coverage', 'test-results', 'playwright-report', 'next-env.d.ts']),
+  next.map((config) => ({ ...config, files: ['{app,components}/**/*.{ts,tsx}'] })).filter((config) => !config.ignores),
+  typescript.configs.strict,
+  {
+    rules: {
+      eqeqeq: 'error',
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+    },
+  },
+  {
+    files: ['**/*.{ts,tsx}'],
+    ignores: TESTS,
+    rules: { '@typescript-eslint/explicit-module-boundary-types': 'error' },
+  },
+  { files: TESTS, rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
+  restrict('lib', layers('app', 'components', 'server', 'test'), {
+    regex: '^(node:(?!(crypto|zlib|tls|net)$)|react|next)',
+    message: 'lib/ is pure: no network, disk or React.',
+  }),
+  {
+    files: ['lib/**'],
+    ignores: TESTS,
+    rules: {
+      'no-restricted-globals': ['error', 'fetch', 'process', 'performance', 'setTimeout'],
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            "NewExpression[callee.name='Date'][arguments.length=0], MemberExpression[object.name='Date'][property.name='now']",
+          message: 'lib/ has no clock: take the time as a parameter.',
+        },
+      ],
+    },
+  },
+  restrict('server', layers('app', 'components', 'test')),
+  restrict('components', layers('app', 'server', 'test'), {
+    regex: `^(node:|(?!${BROWSER_SAFE.map((path) => path.replace('*', '')).join('|')})(@/|(\\.\\./)+)lib/)`,
+    allowTypeImports: true,
+    message: 'Components may use only the types and the browser-safe modules of lib/.',
+  }),
+);

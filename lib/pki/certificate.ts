@@ -1,0 +1,63 @@
+/** A distinguished name. */
+export interface Name {
+  /** As Go prints it: `CN=issuer,O=Example`. Empty for an empty name. */
+  text: string;
+  /** The encoded bytes as a string: two names are the same to a client only if this is. */
+  raw: string;
+  commonName?: string;
+  organization?: string;
+}
+
+export interface PublicKey {
+  algorithm: 'RSA' | 'ECDSA' | 'Ed25519' | 'DSA' | 'unknown';
+  bits?: number;
+  curve?: string;
+  /** Equal for a certificate and the private key that belongs to it. */
+  fingerprint: string;
+}
+
+export type KeyUsage =
+  | 'digitalSignature'
+  | 'contentCommitment'
+  | 'keyEncipherment'
+  | 'dataEncipherment'
+  | 'keyAgreement'
+  | 'keyCertSign'
+  | 'cRLSign'
+  | 'encipherOnly'
+  | 'decipherOnly';
+
+/** What a certificate is verified for. */
+export type Purpose = 'serverAuth' | 'clientAuth';
+
+/** One X.509 certificate as plain data. Equal bytes give the same object, so treat it as immutable. */
+export interface Certificate {
+  /** Lower-case hex SHA-256 of the DER. */
+  sha256: string;
+  der: Uint8Array;
+  version: number;
+  /** Lower-case hex. */
+  serial: string;
+  subject: Name;
+  issuer: Name;
+  /** Milliseconds since the epoch. */
+  notBefore: number;
+  notAfter: number;
+  publicKey: PublicKey;
+  /** In Go's spelling: `SHA256-RSA`, `ECDSA-SHA1`, `Ed25519`. */
+  signatureAlgorithm: string;
+  hasSanExtension: boolean;
+  dnsNames: string[];
+  ipAddresses: string[];
+  uris: string[];
+  emails: string[];
+  /** Basic constraints say CA:TRUE. */
+  isCA: boolean;
+  maxPathLength?: number;
+  /** Empty when the extension is absent. */
+  keyUsages: KeyUsage[];
+  /** `serverAuth`, `clientAuth`, `any`, other usual names, or a dotted OID. Empty when the extension is absent. */
+  extendedKeyUsages: string[];
+  /** Set when the certificate can be read but Go refuses to parse it: `x509: negative serial number`. */
+  refusal?: string;
+}

@@ -1,0 +1,12 @@
+/** @type {import('next').NextConfig} */
+const config = {
+  output: 'standalone',
+  images: { unoptimized: true },
+  poweredByHeader: false,
+  // `npm test` runs tsc, so an install from git does not pay for it a second time.
+  typescript: { ignoreBuildErrors: true },
+  outputFileTracingRoot: import.meta.dirname,
+  turbopack: { root: import.meta.dirname },
+};
+
+export default config;

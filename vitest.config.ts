@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  resolve: { alias: { '@': import.meta.dirname } },
+  test: {
+    include: ['{lib,server,components,scripts,test}/**/*.test.{ts,tsx}'],
+    // Tests share no mutable state, and loading every module again for each file would cost more than the tests do.
+    isolate: false,
+    testTimeout: 60_000,
+  },
+});
