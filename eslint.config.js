@@ -5,7 +5,7 @@ import typescript from 'typescript-eslint';
 const TESTS = ['**/*.test.{ts,tsx}', 'test/**', 'e2e/**'];
 
 /** The modules of lib/ that a browser can load. Components may import only types from the rest. */
-const BROWSER_SAFE = ['@/lib/model/*', '@/lib/text/*', '@/lib/pki/names'];
+const BROWSER_SAFE = ['@/lib/model/*', '@/lib/text/*', '@/lib/pki/names', '@/lib/collections'];
 
 const layers = (...names) => ({
   regex: `^(@/|(\\.\\./)+)(${names.join('|')})(/|$)`,

@@ -1,0 +1,93 @@
+import type { Place, Ref } from './ref';
+
+/** Worst first. */
+export const VERDICTS = ['fails', 'unverified', 'unknown', 'plaintext', 'trusted'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+/** Why there is no verdict. */
+export interface Unknown {
+  reason: string;
+  /** What would settle it. Names no object, so that connections can be grouped by it. */
+  settledBy: string;
+}
+
+/** How trustmap knows what a server presents, from the most certain down. */
+export type Basis = 'observed' | 'configured' | 'in-memory' | 'default' | 'mounted';
+
+export interface Presented {
+  basis: Basis;
+  description: string;
+  /** Certificate hashes, leaf first. Empty when the server makes its leaf itself. */
+  chain: string[];
+  storedIn?: Place;
+  /** The leaf's DNS and IP SANs. */
+  names: string[];
+}
+
+export interface TrustPool {
+  /**
+   * `bundle`: what the client's configuration names. `public`: the public roots. `callers`: the public roots and
+   * `--trust`. `image`: whatever the client's image holds. `none`: the client verifies nothing.
+   */
+  type: 'bundle' | 'public' | 'callers' | 'image' | 'none';
+  description: string;
+  storedIn: Place[];
+  /** Hashes of the certificates in the pool, public roots aside. */
+  anchors: string[];
+}
+
+/** A step of the handshake picture, from the client's side to the anchor's. */
+export type Link = 'client' | 'name' | 'server' | 'certificate' | 'issuer' | 'anchor';
+
+export interface BrokenLink {
+  link: Link;
+  /** The hash of the certificate at fault, if one is. */
+  certificate?: string;
+  /** A few words: `expired`, `same name, another key`. */
+  summary: string;
+}
+
+/** The end of a path: when, and which certificate ends it. */
+export interface Expiry {
+  at: string;
+  certificate: string;
+}
+
+/** One client-to-server hop and what its handshake will do. */
+export interface Connection {
+  id: string;
+  /** The object that a person would edit. */
+  declaredBy: Ref;
+  field: string;
+  /** The kind of hop: `Admission webhook`, `Ingress`. */
+  role: string;
+  /** Who dials: `kube-apiserver`, `Outside callers`. */
+  client: string;
+  /** The name that is verified. */
+  name: string;
+  /** The host and port that are dialled. */
+  address: string;
+  /** Who answers. */
+  server: { label: string; ref?: Ref; workload?: Ref };
+  presented?: Presented;
+  trust: TrustPool;
+  clientCertificate?: { chain: string[]; storedIn: Place; checkedAgainst?: TrustPool };
+  /** Certificate hashes from the leaf up, as far as signatures link them. It can go past what is presented. */
+  path: string[];
+  /** Whether `path` ends in the trust pool. */
+  anchored: boolean;
+  alternativePaths: string[][];
+  expiry?: Expiry;
+  verdict: Verdict;
+  /** As the client logs it. */
+  error?: string;
+  /** For an `unverified` connection, the link that would break with verification on. */
+  broken?: BrokenLink;
+  unknown?: Unknown;
+  assumptions: string[];
+  /** What a failure blocks or lets through. */
+  consequence?: string;
+  /** Each endpoint's own result, when there are several and they can differ. */
+  answers?: { endpoint: string; verdict: Verdict; leaf?: string }[];
+  findings: { cluster: string; id: string }[];
+}

@@ -1,0 +1,62 @@
+import type { Ref } from './ref';
+
+/** Worst first. */
+export const SEVERITIES = ['critical', 'warning', 'info'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export const isAtLeast = (severity: Severity, threshold: Severity): boolean =>
+  SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(threshold);
+
+/** One fact behind a finding, with the field that it was read from if there is one. */
+export interface Evidence {
+  ref?: Ref;
+  field?: string;
+  text: string;
+}
+
+export type PatchType = 'json' | 'merge' | 'strategic';
+
+/** What a fix step does to the cluster, for programs. trustmap itself never applies it. */
+export type Change =
+  | { type: 'patch'; ref: Ref; patchType: PatchType; patch: unknown }
+  | { type: 'apply'; ref: Ref; manifest: unknown }
+  | { type: 'delete'; ref: Ref };
+
+export interface FixStep {
+  text: string;
+  /** Something to paste. */
+  code?: string;
+  language?: 'sh' | 'yaml';
+  change?: Change;
+  /** The step stands instead of the ones before it. */
+  alternative?: boolean;
+}
+
+/** One cause. Names and field paths in its prose stand in `backticks`; all else is plain text. */
+export interface Finding {
+  /** The same for every reader of the cluster, at any time. Unique within `cluster`. */
+  id: string;
+  cluster: string;
+  rule: string;
+  /** What the finding is about, apart from its rule: an expiring certificate keeps it once it has expired. */
+  about: string;
+  severity: Severity;
+  /** The cause in one sentence, without markup. */
+  title: string;
+  explanation: string;
+  subject: Ref;
+  related: Ref[];
+  /** Ids of the connections that it affects, worst first. */
+  connections: string[];
+  /** Hashes of the certificates that it is about. */
+  certificates: string[];
+  /** What the client logs, or will. */
+  logLine?: string;
+  consequence?: string;
+  /** When it broke or will break, if a date decides that. */
+  breaksAt?: string;
+  evidence: Evidence[];
+  fix: FixStep[];
+  /** Set when somebody accepted the finding. It then fails no scan. */
+  accepted?: { reason: string; source: string; until?: string };
+}

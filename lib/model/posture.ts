@@ -1,0 +1,76 @@
+import type { Connection, Expiry } from './connection';
+import type { Finding } from './finding';
+import type { Ref } from './ref';
+
+/** Something that could not be read. */
+export interface Gap {
+  cluster: string;
+  /** A kind, an object or a file. */
+  resource: string;
+  reason: string;
+}
+
+export interface Origin {
+  type: 'live' | 'files' | 'demo';
+  /** The API server's URL, or the paths that were read. */
+  description: string;
+  /** The kubeconfig context that commands in fixes should name. */
+  context?: string;
+}
+
+export interface ClusterSummary {
+  name: string;
+  origin: Origin;
+  /** The UID of `kube-system`, which tells clusters apart whatever people call them. */
+  uid?: string;
+  /** Set when only these namespaces were read. */
+  namespaces?: string[];
+  objects: number;
+}
+
+export interface CertificateSummary {
+  /** Lower-case hex of the DER. */
+  sha256: string;
+  /** A short name for people: the common name, else the first SAN, else the organisation. */
+  label: string;
+  subject: string;
+  commonName?: string;
+  issuer: string;
+  serial: string;
+  notBefore: string;
+  notAfter: string;
+  isCA: boolean;
+  selfSigned: boolean;
+  publicRoot: boolean;
+  /** `RSA 2048`, `ECDSA P-256`. */
+  key: string;
+  signatureAlgorithm: string;
+  hasSanExtension: boolean;
+  dnsNames: string[];
+  ipAddresses: string[];
+  /** Hashes of the known certificates whose key signed this one, longest-lived first. */
+  issuedBy: string[];
+  /** The end of its longest-lived known chain. */
+  effectiveExpiry: Expiry;
+  /** Whether its private key is stored with it somewhere. */
+  hasKey: boolean;
+  /** When its issuer is expected to replace it. */
+  renewsAt?: string;
+  /** Empty for public roots, `--trust` and certificates that were only seen on the wire. */
+  foundIn: (Ref & { field: string })[];
+}
+
+/** Everything that trustmap concludes at one time. Plain data. */
+export interface Posture {
+  version: 1;
+  /** The time that was judged. */
+  at: string;
+  clusters: ClusterSummary[];
+  gaps: Gap[];
+  /** Soonest effective expiry first. */
+  certificates: CertificateSummary[];
+  /** Worst first. */
+  connections: Connection[];
+  /** Worst first. */
+  findings: Finding[];
+}

@@ -1,0 +1,27 @@
+import type { ClusterSummary, Gap } from './posture';
+
+export interface ScanProgress {
+  /** What is being done: `Reading secrets in prod`. */
+  step: string;
+  /** Lists or files finished, out of `total`. */
+  done: number;
+  total: number;
+  objects: number;
+}
+
+/** The state of the running scanner, as every page's header shows it. */
+export interface ScanStatus {
+  demo: boolean;
+  /** Grows whenever the posture changes; 0 until the first scan ends. */
+  revision: number;
+  /** Set while a scan runs. */
+  progress?: ScanProgress;
+  /** When the sources were last read. */
+  scannedAt?: string;
+  /** Set when `--at` fixes the time that is judged. */
+  judgedAt?: string;
+  /** Why the last scan failed. An earlier posture, if there is one, stays up. */
+  error?: string;
+  clusters: ClusterSummary[];
+  gaps: Gap[];
+}

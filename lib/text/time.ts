@@ -1,0 +1,24 @@
+import { count } from './words';
+
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+/** RFC 3339 in UTC, to the second. */
+export const isoTime = (time: number): string => new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
+
+/** `2026-03-01 14:05 UTC` */
+export const utcTime = (time: number): string => `${isoTime(time).slice(0, -4).replace('T', ' ')} UTC`;
+
+/** `40 minutes`, `30 hours`, `12 days`, `3 years`. */
+export function duration(milliseconds: number): string {
+  const span = Math.abs(milliseconds);
+  if (span < 2 * HOUR) return count(Math.round(span / MINUTE), 'minute');
+  if (span < 2 * DAY) return count(Math.round(span / HOUR), 'hour');
+  if (span < 730 * DAY) return count(Math.round(span / DAY), 'day');
+  return count(Math.round(span / (365 * DAY)), 'year');
+}
+
+/** `in 5 days`, `3 hours ago`. */
+export const relativeTime = (time: number, now: number): string =>
+  time > now ? `in ${duration(time - now)}` : `${duration(now - time)} ago`;

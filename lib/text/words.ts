@@ -1,0 +1,17 @@
+/** `1 connection`, `1,200 connections`. */
+export const count = (n: number, singular: string, plural = `${singular}s`): string =>
+  `${n.toLocaleString('en-US')} ${n === 1 ? singular : plural}`;
+
+/** Marks a name or field path in a finding's prose. */
+export const code = (text: string): string => `\`${text.replaceAll('`', "'")}\``;
+
+/** `a, b and c`, or `a, b, c, d and 7 more` past `most`. */
+export function listOf(items: readonly string[], { most = 4, conjunction = 'and' } = {}): string {
+  const shown = items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} ${conjunction} ${shown.at(-1)}`;
+}
+
+export const capitalise = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Orders by code unit, which unlike `localeCompare` is the same on every machine. */
+export const compareText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);

@@ -1,0 +1,27 @@
+import type { Posture } from '@/lib/model/posture';
+import type { ScanStatus } from '@/lib/model/status';
+
+/** What route handlers may ask of the scanner that the command line runs. */
+export interface RunningScanner {
+  status(): ScanStatus;
+  /** The latest posture, or the same inventory judged at another time. Undefined until the first scan ends. */
+  posture(at?: number): Posture | undefined;
+  /** The DER of a certificate of the posture. */
+  certificateDer(sha256: string): Uint8Array | undefined;
+  /** Starts a scan, or joins the one that is running. Never rejects: a failure shows in `status()`. */
+  rescan(): Promise<void>;
+  /** Calls back whenever the status changes, until the returned function is called. */
+  subscribe(listener: () => void): () => void;
+}
+
+// Next loads its own copies of these modules, so a module-level variable would not be shared with the command line.
+const shared = globalThis as { trustmapScanner?: RunningScanner };
+
+export function setCurrentScanner(scanner: RunningScanner): void {
+  shared.trustmapScanner = scanner;
+}
+
+export function currentScanner(): RunningScanner {
+  if (!shared.trustmapScanner) throw new Error('No scanner is running: start the dashboard with `trustmap`.');
+  return shared.trustmapScanner;
+}
