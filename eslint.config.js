@@ -35,7 +35,7 @@ export default defineConfig(
   },
   { files: TESTS, rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
   restrict('lib', layers('app', 'components', 'server', 'test'), {
-    regex: '^(node:(?!(crypto|zlib|tls|net)$)|react|next)',
+    regex: '^(node:(?!(crypto|zlib|tls|net|util|path)$)|react|next)',
     message: 'lib/ is pure: no network, disk or React.',
   }),
   {

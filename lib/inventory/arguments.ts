@@ -1,0 +1,53 @@
+import { DROPPED, reduceSetting } from './settings';
+
+const FLAG = /^(--?[A-Za-z][\w.-]*)(?:=([\s\S]*))?$/;
+const ASSIGNMENT = /^([A-Za-z_]\w*)=([\s\S]*)$/;
+const PROGRAM = /^[a-z0-9_./-]{1,80}$/;
+const SHELL_WORD = /(?:"[^"]*"|'[^']*'|[^\s;&|"'])+|[;&|\n]+/g;
+const SHELL_OPERATOR = /^[;&|\n]+$/;
+const LAUNCHERS = new Set(['exec', 'env', 'then', 'do', 'if', 'until', 'while', 'else']);
+
+/** Separates the commands of a reduced script. */
+export const COMMAND_END = ';';
+
+/** The words of a shell script, unquoted, with `COMMAND_END` between commands. */
+function scriptWords(script: string): string[] {
+  const joined = script.replace(/^\s*#.*$/gm, '').replaceAll('\\\n', ' ');
+  return (joined.match(SHELL_WORD) ?? []).map((word) =>
+    SHELL_OPERATOR.test(word) ? COMMAND_END : word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'),
+  );
+}
+
+function reduceWord(word: string, previous: string | undefined, startsCommand: boolean): string {
+  const [, name, value] = FLAG.exec(word) ?? ASSIGNMENT.exec(word) ?? [];
+  if (name !== undefined && value !== undefined) return `${name}=${reduceSetting(name, value) ?? DROPPED}`;
+  // `mysql -psecret` joins the password to the flag.
+  if (name !== undefined) return /^-p[^-]*$/.test(name) && name !== '-port' ? '-p' : name;
+  if (word === COMMAND_END || (startsCommand && PROGRAM.test(word))) return word;
+  const flag = previous?.startsWith('-') && !previous.includes('=') ? previous : '';
+  return reduceSetting(flag, word) || DROPPED;
+}
+
+function reduceWords(words: readonly string[], startsWithProgram: boolean): string[] {
+  let startsCommand = startsWithProgram;
+  return words.map((word, index) => {
+    const reduced = reduceWord(word, words[index - 1], startsCommand);
+    startsCommand = word === COMMAND_END || (startsCommand && (LAUNCHERS.has(word) || ASSIGNMENT.test(word)));
+    return reduced;
+  });
+}
+
+/**
+ * A container's `command` or `args` with every word that could be a credential dropped. A script stays one
+ * element, whose reduced words are joined by single spaces.
+ */
+export function reduceArguments(words: readonly string[]): string[] {
+  const reduced = reduceWords(words, true);
+  return words.map((word, index) => {
+    const isScript =
+      /\s/.test(word.trim()) &&
+      !word.startsWith('-') &&
+      (index === 0 || /^-[a-z]*c[a-z]*$/.test(words[index - 1] ?? ''));
+    return isScript ? reduceWords(scriptWords(word), true).join(' ') : (reduced[index] ?? DROPPED);
+  });
+}

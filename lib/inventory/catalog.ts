@@ -1,0 +1,31 @@
+import { kindKey, type Kind } from './kind';
+import type { ValueReader } from './value';
+
+/** What one adapter needs intake to keep. */
+export interface Needs {
+  reads?: readonly Kind[];
+  /** Exact names. Annotations can hold anything, so all others are dropped. */
+  annotations?: readonly string[];
+  values?: readonly ValueReader[];
+}
+
+/** Everything that is read, and so everything that is kept. */
+export interface Catalog {
+  kinds: ReadonlyMap<string, Kind>;
+  annotations: ReadonlySet<string>;
+  readers: readonly ValueReader[];
+}
+
+export function buildCatalog(needs: readonly Needs[]): Catalog {
+  const kinds = new Map<string, Kind>();
+  for (const kind of needs.flatMap(({ reads = [] }) => reads)) {
+    const key = kindKey(kind);
+    if ((kinds.get(key) ?? kind) !== kind) throw new Error(`${key} is declared twice: share one declaration.`);
+    kinds.set(key, kind);
+  }
+  return {
+    kinds,
+    annotations: new Set(needs.flatMap(({ annotations = [] }) => annotations)),
+    readers: needs.flatMap(({ values = [] }) => values),
+  };
+}

@@ -1,0 +1,148 @@
+import { isDeepStrictEqual } from 'node:util';
+import { getOrCreate } from '@/lib/collections';
+import type { Gap, Origin } from '@/lib/model/posture';
+import { describeRef, localKey, type Ref } from '@/lib/model/ref';
+import { compareText } from '@/lib/text/words';
+import { whyNotRead, type Coverage } from './coverage';
+import type { Intake } from './intake';
+import { kindKey, type Kind, type ObjectOf } from './kind';
+import type { KubeObject } from './object';
+
+export type Lookup<T> = { state: 'found'; object: T } | { state: 'absent' } | { state: 'not-read'; reason: string };
+
+/** The clusters that are judged together. */
+export type Inventory = readonly Cluster[];
+
+interface Shelf {
+  kind: Kind;
+  byNamespace: Map<string, Map<string, KubeObject>>;
+  /** Sorted lists, by namespace or under `undefined` for all, until the next change. */
+  sorted: Map<string | undefined, readonly KubeObject[]>;
+}
+
+const byName = ({ metadata: a }: KubeObject, { metadata: b }: KubeObject): number =>
+  compareText(a.namespace ?? '', b.namespace ?? '') || compareText(a.name, b.name);
+
+/** The objects of one cluster, keyed by group, kind, namespace and name, and a record of what was read. */
+export class Cluster {
+  /** Grows with every change to an object. */
+  revision = 0;
+  coverage: Coverage = { read: {} };
+  private readonly shelves = new Map<string, Shelf>();
+  private readonly gapsByKey = new Map<string, Gap>();
+
+  constructor(
+    readonly name: string,
+    readonly origin: Origin,
+  ) {}
+
+  /** Stores what intake made of an object; an unreadable one becomes a gap. Returns whether anything changed. */
+  accept(result: Intake): boolean {
+    if (result.type === 'ignored') return false;
+    if (result.type === 'kept') return this.upsert(result.kind, result.object);
+    const { kind, namespace, name = '(unnamed)', reason } = result;
+    const ref = { kind: kind.kind, namespace, name };
+    this.delete(kind, namespace, name);
+    this.setGap(describeRef(ref), reason, localKey(ref));
+    return true;
+  }
+
+  /** Returns whether anything changed. An equal object keeps the old one's identity, and with it its caches. */
+  upsert(kind: Kind, object: KubeObject): boolean {
+    const { namespace, name } = object.metadata;
+    const shelf = getOrCreate(this.shelves, kindKey(kind), (): Shelf => ({
+      kind,
+      byNamespace: new Map(),
+      sorted: new Map(),
+    }));
+    const objects = getOrCreate(shelf.byNamespace, namespace ?? '', () => new Map<string, KubeObject>());
+    if (isDeepStrictEqual(objects.get(name), object)) return false;
+    objects.set(name, object);
+    this.clearGap(localKey({ kind: kind.kind, namespace, name }));
+    this.changed(shelf, namespace);
+    return true;
+  }
+
+  /** Returns whether anything changed. */
+  delete(kind: Kind, namespace: string | undefined, name: string): boolean {
+    const hadGap = this.clearGap(localKey({ kind: kind.kind, namespace, name }));
+    const shelf = this.shelves.get(kindKey(kind));
+    const objects = shelf?.byNamespace.get(namespace ?? '');
+    if (!shelf || !objects?.delete(name)) return hadGap;
+    if (objects.size === 0) shelf.byNamespace.delete(namespace ?? '');
+    this.changed(shelf, namespace);
+    return true;
+  }
+
+  get<K extends Kind>(kind: K, namespace: string | undefined, name: string): ObjectOf<K> | undefined {
+    return this.shelves
+      .get(kindKey(kind))
+      ?.byNamespace.get(namespace ?? '')
+      ?.get(name) as ObjectOf<K> | undefined;
+  }
+
+  /** Like `get`, but tells an object that is absent from one that could not be seen. */
+  lookup<K extends Kind>(kind: K, namespace: string | undefined, name: string): Lookup<ObjectOf<K>> {
+    const object = this.get(kind, namespace, name);
+    if (object) return { state: 'found', object };
+    const unreadable = this.gapsByKey.get(localKey({ kind: kind.kind, namespace, name }));
+    const reason = unreadable ? `its ${unreadable.reason}` : this.whyNotRead(kind, namespace);
+    return reason === undefined ? { state: 'absent' } : { state: 'not-read', reason };
+  }
+
+  /** Why `list` could be incomplete, if it could. */
+  whyNotRead(kind: Kind, namespace?: string): string | undefined {
+    return whyNotRead(this.coverage, kind, namespace);
+  }
+
+  /** The objects of a kind, in one namespace or all, in order of name. The same array until one of them changes. */
+  list<K extends Kind>(kind: K, namespace?: string): readonly ObjectOf<K>[] {
+    const shelf = this.shelves.get(kindKey(kind));
+    if (!shelf) return [];
+    return getOrCreate(shelf.sorted, namespace, () => {
+      const groups = namespace === undefined ? [...shelf.byNamespace.values()] : [shelf.byNamespace.get(namespace)];
+      return groups.flatMap((objects) => [...(objects?.values() ?? [])]).sort(byName);
+    }) as readonly ObjectOf<K>[];
+  }
+
+  /** The kinds that have or had objects, in order of name. */
+  kinds(): Kind[] {
+    return [...this.shelves].sort(([a], [b]) => compareText(a, b)).map(([, { kind }]) => kind);
+  }
+
+  /** The object that a reference names. References carry no group, so the first kind of that name that has it wins. */
+  find({ kind, namespace, name }: Omit<Ref, 'cluster'>): KubeObject | undefined {
+    for (const shelf of this.shelves.values()) {
+      const object = shelf.kind.kind === kind ? shelf.byNamespace.get(namespace ?? '')?.get(name) : undefined;
+      if (object) return object;
+    }
+    return undefined;
+  }
+
+  ref({ kind, metadata: { namespace, name } }: KubeObject): Ref {
+    return namespace === undefined ? { cluster: this.name, kind, name } : { cluster: this.name, kind, namespace, name };
+  }
+
+  get size(): number {
+    return this.kinds().reduce((sum, kind) => sum + this.list(kind).length, 0);
+  }
+
+  get gaps(): Gap[] {
+    return [...this.gapsByKey.values()].sort((a, b) => compareText(a.resource, b.resource));
+  }
+
+  /** Records a gap. A later one under the same key replaces it. */
+  setGap(resource: string, reason: string, key = resource): void {
+    this.gapsByKey.set(key, { cluster: this.name, resource, reason });
+  }
+
+  clearGap(key: string): boolean {
+    return this.gapsByKey.delete(key);
+  }
+
+  private changed(shelf: Shelf, namespace: string | undefined): void {
+    shelf.sorted.delete(namespace);
+    shelf.sorted.delete(undefined);
+    this.revision++;
+  }
+}

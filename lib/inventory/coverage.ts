@@ -1,0 +1,30 @@
+import { kindKey, resourceName, type Resource } from './kind';
+
+/** Which kinds were read in which namespaces, and so where "not found" means "absent". Plain data. */
+export interface Coverage {
+  /** By kind key. */
+  read: Record<string, 'everywhere' | string[]>;
+  /** Set when `--namespace` limited the scan. */
+  namespaces?: string[];
+  /** Set when some input was lost that could have held any object, such as a file that did not parse. */
+  doubt?: string;
+}
+
+/** Records that a kind was read in full: in one namespace, or without one, everywhere. */
+export function markRead(coverage: Coverage, kind: Resource, namespace?: string): void {
+  const key = kindKey(kind);
+  const before = coverage.read[key] ?? [];
+  if (namespace === undefined || before === 'everywhere') coverage.read[key] = 'everywhere';
+  else if (!before.includes(namespace)) coverage.read[key] = [...before, namespace];
+}
+
+/** Why an object of this kind could exist unseen in the namespace (or anywhere, without one), if it could. */
+export function whyNotRead(coverage: Coverage, kind: Resource, namespace?: string): string | undefined {
+  const read = coverage.read[kindKey(kind)];
+  if (read === 'everywhere' || (namespace !== undefined && read?.includes(namespace))) return coverage.doubt;
+  if (namespace !== undefined && coverage.namespaces?.includes(namespace) === false) {
+    return `namespace ${namespace} is outside --namespace`;
+  }
+  const where = read && (namespace === undefined ? ' in every namespace' : ` in namespace ${namespace}`);
+  return `${resourceName(kind)} were not read${where ?? ''}`;
+}

@@ -1,0 +1,45 @@
+import { unique } from '@/lib/collections';
+import type { Catalog } from './catalog';
+import type { Cluster } from './cluster';
+import { markRead } from './coverage';
+import { intake } from './intake';
+import { kindKey, type Kind } from './kind';
+import { Namespace } from './kinds/network';
+import type { FilePosition } from './object';
+
+export interface Dump {
+  /** Takes in one object. Returns whether it was of a kind that trustmap reads, and readable. */
+  add(raw: unknown, position?: FilePosition): boolean;
+  /** Records what the dump covers. Call it once, after the last object. */
+  finish(): void;
+}
+
+/**
+ * Fills a cluster from saved objects. A dump does not say what was asked for, so a kind counts as read if the dump
+ * has any object of it. `namespaces` are those of `--namespace`: objects outside them are left out.
+ */
+export function openDump(cluster: Cluster, catalog: Catalog, namespaces: readonly string[] = []): Dump {
+  const defaultNamespace = namespaces.length === 1 ? namespaces[0] : undefined;
+  const kinds = new Set<Kind>();
+  const inhabited = new Set<string>();
+  return {
+    add(raw, position) {
+      const result = intake(raw, catalog, { defaultNamespace, position });
+      if (result.type === 'ignored') return false;
+      const { namespace } = result.type === 'kept' ? result.object.metadata : result;
+      kinds.add(result.kind);
+      if (namespace !== undefined) inhabited.add(namespace);
+      if (namespace === undefined || namespaces.length === 0 || namespaces.includes(namespace)) cluster.accept(result);
+      return result.type === 'kept';
+    },
+    finish() {
+      if (namespaces.length > 0) cluster.coverage.namespaces = unique(namespaces);
+      // Without Namespace objects, nothing says whether a namespace that the dump never mentions is gone or left out.
+      const scope = namespaces.length > 0 ? namespaces : kinds.has(Namespace) ? undefined : [...inhabited];
+      for (const kind of kinds) {
+        if (kind.namespaced && scope) cluster.coverage.read[kindKey(kind)] = [...scope];
+        else markRead(cluster.coverage, kind);
+      }
+    },
+  };
+}

@@ -1,0 +1,121 @@
+import * as z from 'zod';
+import { isRecord } from '@/lib/collections';
+import { childField } from '@/lib/model/ref';
+import type { Catalog } from './catalog';
+import { withoutCredentials } from './credentials';
+import { fields, flag, list, scalar, text, textMap } from './fields';
+import { kindKey, type Kind } from './kind';
+import { groupOf, type FilePosition, type KubeObject, type Metadata } from './object';
+
+export interface IntakeOptions {
+  /** For namespaced objects that name none. */
+  defaultNamespace?: string;
+  position?: FilePosition;
+}
+
+export type Intake =
+  | { type: 'kept'; kind: Kind; object: KubeObject }
+  /** `reason` names a field and a type, and never quotes a value. */
+  | { type: 'unreadable'; kind: Kind; namespace?: string; name?: string; reason: string }
+  /** Not an object, or of a kind that no adapter reads. */
+  | { type: 'ignored' };
+
+const envelope = z.object({
+  metadata: fields({
+    namespace: scalar,
+    uid: text,
+    creationTimestamp: text,
+    deletionTimestamp: text,
+    labels: textMap,
+    annotations: z.record(z.string(), z.unknown()),
+    ownerReferences: list(fields({ apiVersion: text, controller: flag }).extend({ kind: text, name: text })),
+    managedFields: list(fields({ manager: text, operation: text, subresource: text, time: text })),
+  }).extend({ name: scalar }),
+});
+
+/** To the API server a null field is an absent one. Copies only the branches that hold a null. */
+function withoutNulls(value: unknown): unknown {
+  if (Array.isArray(value)) {
+    const items = value.filter((item) => item !== null).map(withoutNulls);
+    return items.length === value.length && items.every((item, index) => item === value[index]) ? value : items;
+  }
+  if (!isRecord(value)) return value;
+  let copy: Record<string, unknown> | undefined;
+  for (const key in value) {
+    const child = value[key] === null ? undefined : withoutNulls(value[key]);
+    if (child === value[key] && child !== undefined) continue;
+    copy ??= { ...value };
+    if (child === undefined) Reflect.deleteProperty(copy, key);
+    else copy[key] = child;
+  }
+  return copy ?? value;
+}
+
+function declaredAnnotations(all: Record<string, unknown> | undefined, catalog: Catalog): Metadata['annotations'] {
+  const kept = Object.entries(all ?? {}).filter(([name]) => catalog.annotations.has(name));
+  if (kept.length === 0) return undefined;
+  return Object.fromEntries(kept.map(([name, value]) => [name, withoutCredentials(String(value))]));
+}
+
+/** Applies the annotation allow-list to the pod template, if the object has one. */
+function pruneTemplate(body: unknown, catalog: Catalog): void {
+  if (!isRecord(body)) return;
+  if (isRecord(body.metadata) && isRecord(body.metadata.annotations)) {
+    body.metadata.annotations = declaredAnnotations(body.metadata.annotations, catalog);
+  }
+  pruneTemplate(body.spec ?? body.jobTemplate ?? body.template, catalog);
+}
+
+function describeIssue({ issues: [issue] }: z.core.$ZodError): string {
+  const field = (issue?.path ?? []).reduce<string>(
+    (path, key) => childField(path, typeof key === 'number' ? key : String(key)),
+    '',
+  );
+  if (issue?.code === 'custom') return `${field} ${issue.message}`;
+  const expected = issue?.code === 'invalid_type' ? `: expected ${issue.expected}` : '';
+  return `${field} is missing or has the wrong type${expected}`;
+}
+
+function namespaceOf(kind: Kind, stated: unknown, { defaultNamespace = 'default' }: IntakeOptions): string | undefined {
+  if (!kind.namespaced) return undefined;
+  return typeof stated === 'string' && stated !== '' ? stated : defaultNamespace;
+}
+
+function cutDown(raw: Record<string, unknown>, kind: Kind, catalog: Catalog, options: IntakeOptions): KubeObject {
+  const stated = envelope.parse(raw).metadata;
+  const metadata: Metadata = {
+    ...stated,
+    namespace: namespaceOf(kind, stated.namespace, options),
+    annotations: declaredAnnotations(stated.annotations, catalog),
+  };
+  const body = kind.read(raw, { metadata, readers: catalog.readers });
+  pruneTemplate(body, catalog);
+  const { position } = options;
+  return {
+    apiVersion: String(raw.apiVersion),
+    kind: kind.kind,
+    metadata,
+    ...(body as object),
+    ...(position && { position }),
+  };
+}
+
+/** The one door for untrusted objects: narrows their types, drops undeclared fields and reduces every key. */
+export function intake(raw: unknown, catalog: Catalog, options: IntakeOptions = {}): Intake {
+  if (!isRecord(raw) || typeof raw.apiVersion !== 'string' || typeof raw.kind !== 'string') return { type: 'ignored' };
+  const kind = catalog.kinds.get(kindKey({ group: groupOf(raw.apiVersion), kind: raw.kind }));
+  if (!kind) return { type: 'ignored' };
+  try {
+    return { type: 'kept', kind, object: cutDown(withoutNulls(raw) as typeof raw, kind, catalog, options) };
+  } catch (error) {
+    if (!(error instanceof z.core.$ZodError)) throw error;
+    const { name, namespace } = isRecord(raw.metadata) ? raw.metadata : {};
+    return {
+      type: 'unreadable',
+      kind,
+      namespace: namespaceOf(kind, namespace, options),
+      name: typeof name === 'string' ? name : undefined,
+      reason: describeIssue(error),
+    };
+  }
+}

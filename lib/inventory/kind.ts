@@ -1,0 +1,53 @@
+import type * as z from 'zod';
+import { fields } from './fields';
+import type { KubeObject } from './object';
+import type { ValueReader } from './value';
+
+/** One list request. A kind's objects are the union of its lists. */
+export interface ListFilter {
+  fieldSelector?: string;
+  labelSelector?: string;
+}
+
+/** Where a kind is served. The scan list and the RBAC rules follow from these. */
+export interface Resource {
+  group: string;
+  kind: string;
+  plural: string;
+  /** The versions that have the declared fields, preferred first. */
+  versions: readonly string[];
+  namespaced: boolean;
+  /** A custom resource: a cluster need not have it. */
+  custom?: boolean;
+  lists?: readonly ListFilter[];
+  /** For kinds whose objects are very large. */
+  pageSize?: number;
+}
+
+export interface ReadContext {
+  metadata: KubeObject['metadata'];
+  readers: readonly ValueReader[];
+}
+
+export interface Kind<Body = unknown> extends Resource {
+  /** Cuts an object down to the fields in use. Throws a ZodError when one of them has the wrong type. */
+  read(raw: Record<string, unknown>, context: ReadContext): Body;
+}
+
+export type ObjectOf<K extends Kind> = KubeObject & ReturnType<K['read']>;
+
+/** Declares a kind by the fields to keep: this is the allow-list, and all else is dropped at intake. */
+export function defineKind<Shape extends z.ZodRawShape>(
+  resource: Resource,
+  shape: Shape,
+): Kind<z.output<ReturnType<typeof fields<Shape>>>> {
+  const schema = fields(shape);
+  return { ...resource, read: (raw) => schema.parse(raw) };
+}
+
+/** `Deployment.apps`, `Secret`. */
+export const kindKey = ({ group, kind }: Pick<Resource, 'group' | 'kind'>): string =>
+  group ? `${kind}.${group}` : kind;
+
+/** `deployments.apps`, `secrets`: as kubectl and RBAC name it. */
+export const resourceName = ({ group, plural }: Resource): string => (group ? `${plural}.${group}` : plural);

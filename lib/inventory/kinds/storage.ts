@@ -1,0 +1,62 @@
+import * as z from 'zod';
+import { fields, text, textMap } from '../fields';
+import type { Kind, ObjectOf, ReadContext } from '../kind';
+import { readStoredValue } from '../read-value';
+import { decodeBase64, isSealed, SEALED, type Value, type ValueSite } from '../value';
+
+type Values = Record<string, Value>;
+type Site = Omit<ValueSite, 'key'>;
+
+function readValues(
+  site: Site,
+  readers: ReadContext['readers'],
+  encoded: { field: string; values?: Record<string, string> },
+  plain: Record<string, string> = {},
+): Values {
+  const read = (key: string, value: string, bytes: Buffer | undefined): [string, Value] => {
+    if (isSealed(value) && (!bytes || !value.startsWith('$'))) return [key, SEALED];
+    if (bytes) return [key, readStoredValue({ ...site, key }, bytes, readers)];
+    const message = 'is not base64, so the API server would refuse it';
+    throw new z.ZodError([{ code: 'custom', path: [encoded.field, key], message }]);
+  };
+  return Object.fromEntries([
+    ...Object.entries(encoded.values ?? {}).map(([key, value]) => read(key, value, decodeBase64(value))),
+    ...Object.entries(plain).map(([key, value]) => read(key, value, Buffer.from(value))),
+  ]);
+}
+
+const secretFields = fields({ type: text, data: textMap, stringData: textMap });
+
+/** `stringData` is folded into `data`, as the API server does. */
+export const Secret: Kind<{ type?: string; data: Values }> = {
+  group: '',
+  kind: 'Secret',
+  plural: 'secrets',
+  versions: ['v1'],
+  namespaced: true,
+  // Old Helm revisions are most of the bytes in many clusters' Secrets.
+  lists: [{ fieldSelector: 'type!=helm.sh/release.v1' }],
+  read(raw, { metadata, readers }) {
+    const { type, data, stringData } = secretFields.parse(raw);
+    const site: Site = { kind: 'Secret', metadata, secretType: type };
+    return { type, data: readValues(site, readers, { field: 'data', values: data }, stringData) };
+  },
+};
+export type Secret = ObjectOf<typeof Secret>;
+
+const configMapFields = fields({ data: textMap, binaryData: textMap });
+
+/** `binaryData` is folded into `data`: the two share their keys when mounted. */
+export const ConfigMap: Kind<{ data: Values }> = {
+  group: '',
+  kind: 'ConfigMap',
+  plural: 'configmaps',
+  versions: ['v1'],
+  namespaced: true,
+  read(raw, { metadata, readers }) {
+    const { data, binaryData } = configMapFields.parse(raw);
+    const site: Site = { kind: 'ConfigMap', metadata };
+    return { data: readValues(site, readers, { field: 'binaryData', values: binaryData }, data) };
+  },
+};
+export type ConfigMap = ObjectOf<typeof ConfigMap>;

@@ -1,0 +1,105 @@
+import type * as z from 'zod';
+import { reduceArguments } from '../arguments';
+import { conditions, fields, flag, integer, list, prose, scalar, text, textMap } from '../fields';
+import { defineKind, type ObjectOf, type Resource } from '../kind';
+import { readValue } from '../read-value';
+
+const keyRef = fields({ name: text, key: text, optional: flag });
+const objectRef = fields({ name: text, optional: flag });
+
+export const envVar = fields({
+  name: text,
+  value: scalar,
+  valueFrom: fields({ secretKeyRef: keyRef, configMapKeyRef: keyRef, fieldRef: fields({ fieldPath: text }) }),
+}).transform(({ value, ...rest }) => ({
+  ...rest,
+  ...(value !== undefined && { value: readValue(rest.name ?? '', Buffer.from(value)) }),
+}));
+
+const words = list(scalar).transform(reduceArguments);
+
+export const volumeMount = fields({ name: text, mountPath: text, subPath: text });
+
+const container = fields({
+  name: text,
+  image: text,
+  command: words,
+  args: words,
+  env: list(envVar),
+  envFrom: list(fields({ prefix: text, secretRef: objectRef, configMapRef: objectRef })),
+  ports: list(fields({ name: text, containerPort: integer })),
+  volumeMounts: list(volumeMount),
+  restartPolicy: text,
+});
+export type Container = z.output<typeof container>;
+
+const items = list(fields({ key: text, path: text }));
+const projection = fields({ name: text, items, optional: flag });
+
+export const volume = fields({
+  name: text,
+  secret: fields({ secretName: text, items, optional: flag }),
+  configMap: projection,
+  projected: fields({ sources: list(fields({ secret: projection, configMap: projection })) }),
+});
+export type Volume = z.output<typeof volume>;
+
+export const pullSecrets = list(fields({ name: text }));
+
+const podSpec = fields({
+  containers: list(container),
+  initContainers: list(container),
+  volumes: list(volume),
+  serviceAccountName: text,
+  imagePullSecrets: pullSecrets,
+  hostNetwork: flag,
+  hostname: text,
+  subdomain: text,
+  dnsPolicy: text,
+  dnsConfig: fields({ searches: list(text) }),
+  hostAliases: list(fields({ ip: text, hostnames: list(text) })),
+});
+export type PodSpec = z.output<typeof podSpec>;
+
+/** Intake cuts a template's annotations down as it does an object's own. */
+const template = fields({ metadata: fields({ labels: textMap, annotations: textMap }), spec: podSpec });
+export type PodTemplate = z.output<typeof template>;
+
+const controller = { spec: fields({ replicas: integer, template }), status: fields({ conditions }) };
+
+const resource = (group: string, kind: string): Resource => ({
+  group,
+  kind,
+  plural: `${kind.toLowerCase()}s`,
+  versions: ['v1'],
+  namespaced: true,
+});
+
+export const Deployment = defineKind(resource('apps', 'Deployment'), controller);
+export const StatefulSet = defineKind(resource('apps', 'StatefulSet'), controller);
+export const DaemonSet = defineKind(resource('apps', 'DaemonSet'), controller);
+export const Job = defineKind(resource('batch', 'Job'), controller);
+
+export const CronJob = defineKind(resource('batch', 'CronJob'), {
+  spec: fields({ suspend: flag, jobTemplate: fields({ spec: fields({ template }) }) }),
+});
+
+const containerStatuses = list(
+  fields({
+    name: text,
+    image: text,
+    state: fields({ running: fields({ startedAt: text }), waiting: fields({ reason: text, message: prose }) }),
+  }),
+);
+
+export const Pod = defineKind(resource('', 'Pod'), {
+  spec: podSpec,
+  status: fields({
+    phase: text,
+    podIP: text,
+    startTime: text,
+    containerStatuses,
+    initContainerStatuses: containerStatuses,
+  }),
+});
+export type Pod = ObjectOf<typeof Pod>;

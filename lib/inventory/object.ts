@@ -1,0 +1,43 @@
+export interface OwnerReference {
+  apiVersion?: string;
+  kind: string;
+  name: string;
+  controller?: boolean;
+}
+
+export interface ManagedFields {
+  manager?: string;
+  operation?: string;
+  subresource?: string;
+  time?: string;
+}
+
+export interface Metadata {
+  name: string;
+  namespace?: string;
+  uid?: string;
+  creationTimestamp?: string;
+  deletionTimestamp?: string;
+  labels?: Record<string, string>;
+  /** Only those that an adapter declares. */
+  annotations?: Record<string, string>;
+  ownerReferences?: OwnerReference[];
+  managedFields?: ManagedFields[];
+}
+
+/** Where an object stands in the files that it was read from. */
+export interface FilePosition {
+  file: string;
+  line?: number;
+}
+
+/** An object after intake: its Kubernetes shape, with only the declared fields left. Never changed afterwards. */
+export interface KubeObject {
+  apiVersion: string;
+  kind: string;
+  metadata: Metadata;
+  position?: FilePosition;
+}
+
+/** `apps` for `apps/v1`; empty for the core group. */
+export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));

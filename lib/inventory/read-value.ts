@@ -1,0 +1,32 @@
+import { readExpectedMaterial, readMaterial } from '@/lib/pki/read-material';
+import { reduceSetting } from './settings';
+import { isSealed, OPAQUE, SEALED, type Value, type ValueReader, type ValueSite } from './value';
+
+/** Whatever these keys hold, somebody will try to load it as PEM. */
+const PEM_KEYS = new Set(['tls.crt', 'tls.key', 'ca.crt']);
+const LONGEST_TEXT = 4096;
+
+/** Reduces the value called `name` to what is safe and useful to keep. */
+export function readValue(name: string, bytes: Buffer): Value {
+  const material = readMaterial(bytes);
+  if (material) return material;
+  const text = bytes.length > LONGEST_TEXT ? undefined : bytes.toString();
+  if (PEM_KEYS.has(name)) return text !== undefined && isSealed(text) ? SEALED : readExpectedMaterial(bytes);
+  const setting = text === undefined ? undefined : reduceSetting(name, text);
+  return setting === undefined ? OPAQUE : { type: 'setting', text: setting };
+}
+
+function digest(reader: ValueReader, bytes: Buffer, site: ValueSite): Value {
+  try {
+    const result = reader.read(bytes, site);
+    return result === undefined ? OPAQUE : { type: 'digest', reader: reader.id, digest: result };
+  } catch {
+    // A parser's error quotes its input, which may be a credential.
+    return OPAQUE;
+  }
+}
+
+export function readStoredValue(site: ValueSite, bytes: Buffer, readers: readonly ValueReader[]): Value {
+  const reader = readers.find((candidate) => candidate.matches(site));
+  return reader ? digest(reader, bytes, site) : readValue(site.key, bytes);
+}

@@ -1,0 +1,53 @@
+import type { Material } from '@/lib/pki/material';
+import type { Metadata } from './object';
+
+/** Encrypted, masked or still to be substituted: the real value is elsewhere. */
+export interface Sealed {
+  type: 'sealed';
+}
+
+export type PemValue = Material | Sealed;
+
+/** All that is kept of a value in a Secret, a ConfigMap or a container's environment. */
+export type Value =
+  | PemValue
+  /** A URL, host, path or switch, free of credentials. */
+  | { type: 'setting'; text: string }
+  /** What an adapter's `ValueReader` made of it. */
+  | { type: 'digest'; reader: string; digest: unknown }
+  | { type: 'opaque' };
+
+export const SEALED: Sealed = { type: 'sealed' };
+export const OPAQUE: Value = { type: 'opaque' };
+
+export interface ValueSite {
+  kind: 'Secret' | 'ConfigMap';
+  metadata: Metadata;
+  secretType?: string;
+  key: string;
+}
+
+/** Lets an adapter keep a few facts from a value that would otherwise be opaque, such as a Corefile. */
+export interface ValueReader<Digest = unknown> {
+  id: string;
+  matches(site: ValueSite): boolean;
+  /** Returns plain data without credentials. If it throws or returns nothing, the value is opaque. */
+  read(bytes: Buffer, site: ValueSite): Digest | undefined;
+}
+
+export function digestOf<Digest>(reader: ValueReader<Digest>, value: Value | undefined): Digest | undefined {
+  return value?.type === 'digest' && value.reader === reader.id ? (value.digest as Digest) : undefined;
+}
+
+export const settingOf = (value: Value | undefined): string | undefined =>
+  value?.type === 'setting' ? value.text : undefined;
+
+// SOPS, Argo CD's and kubectl's masks, envsubst and Flux variables, and argocd-vault-plugin.
+const SEALED_FORMS = /^(ENC\[|(\+{4,}|\*{3,}.*|<?REDACTED>?|DATA\+OMITTED|\$\{[^}]+\}|<path:[^>]+>)$)/i;
+
+export const isSealed = (text: string): boolean => SEALED_FORMS.test(text);
+
+/** Node's decoder skips what it does not know, where the API server would refuse the object. */
+export function decodeBase64(text: string): Buffer | undefined {
+  return /[^A-Za-z0-9+/=\s]/.test(text) ? undefined : Buffer.from(text, 'base64');
+}
