@@ -1,0 +1,16 @@
+import type { Cluster } from '@/lib/inventory/cluster';
+import type { Origin } from '@/lib/model/posture';
+import type { ScanProgress } from '@/lib/model/status';
+
+/** One clear line for the user, without a stack trace. The command line exits with status 2. */
+export class ScanError extends Error {}
+
+export interface Source {
+  /** The cluster under which a failed read is reported, as a gap, when other sources could be read. */
+  name: string;
+  origin: Origin;
+  /** Reads everything afresh. Throws ScanError when nothing usable could be read. */
+  read(report: (progress: ScanProgress) => void, signal: AbortSignal): Promise<Cluster[]>;
+  /** Keeps the clusters of the last read current, until aborted, calling back after each change. */
+  follow?(onChange: () => void, signal: AbortSignal): void;
+}
