@@ -1,0 +1,77 @@
+export type Labels = Record<string, string>;
+
+export interface Metadata {
+  labels?: Labels;
+  annotations?: Labels;
+  uid?: string;
+  creationTimestamp?: string;
+  ownerReferences?: { apiVersion: string; kind: string; name: string; uid?: string; controller?: boolean }[];
+  managedFields?: { manager: string; operation: string; time: string; [field: string]: unknown }[];
+}
+
+/** An object as the API server or a file holds it, before intake. */
+export interface Manifest {
+  apiVersion: string;
+  kind: string;
+  metadata: Metadata & { name: string; namespace?: string };
+  [field: string]: unknown;
+}
+
+/** Fields of `metadata` and of the object itself, side by side. */
+export type Fields = Metadata & Record<string, unknown>;
+
+export const base64 = (value: string | Uint8Array): string => Buffer.from(value).toString('base64');
+
+/** Any object. Fields that are undefined are left out. */
+export function object(
+  apiVersion: string,
+  kind: string,
+  namespace: string | undefined,
+  name: string,
+  { labels, annotations, uid, creationTimestamp, ownerReferences, managedFields, ...body }: Fields = {},
+): Manifest {
+  const metadata = { name, namespace, uid, creationTimestamp, labels, annotations, ownerReferences, managedFields };
+  return JSON.parse(JSON.stringify({ apiVersion, kind, metadata, ...body })) as Manifest;
+}
+
+export const namespace = (name: string, metadata?: Metadata): Manifest =>
+  object('v1', 'Namespace', undefined, name, { ...metadata });
+
+/** A copy with more metadata. Labels and annotations are added to those that it has. */
+export function withMetadata(manifest: Manifest, { labels, annotations, ...rest }: Metadata): Manifest {
+  const { metadata } = manifest;
+  return {
+    ...manifest,
+    metadata: {
+      ...metadata,
+      ...rest,
+      ...(labels && { labels: { ...metadata.labels, ...labels } }),
+      ...(annotations && { annotations: { ...metadata.annotations, ...annotations } }),
+    },
+  };
+}
+
+/** The `ownerReferences` of an object that `owner` controls. */
+export const ownedBy = ({ apiVersion, kind, metadata: { name, uid } }: Manifest): Metadata['ownerReferences'] => [
+  { apiVersion, kind, name, uid, controller: true },
+];
+
+/** A Warning Event about an object. */
+export function event(
+  about: { kind: string; metadata: { name: string; namespace?: string } },
+  reason: string,
+  message: string,
+  lastTimestamp: string,
+  fields?: Fields,
+): Manifest {
+  const { name, namespace } = about.metadata;
+  return object('v1', 'Event', namespace ?? 'default', `${name}.${reason.toLowerCase()}`, {
+    type: 'Warning',
+    reason,
+    message,
+    count: 1,
+    lastTimestamp,
+    involvedObject: { kind: about.kind, namespace, name },
+    ...fields,
+  });
+}

@@ -1,0 +1,112 @@
+// Scans raw manifests as `trustmap scan --from` would, reads the result, and applies its fixes.
+import { catalog } from '@/lib/adapters';
+import { evaluate } from '@/lib/evaluate';
+import { Cluster } from '@/lib/inventory/cluster';
+import { openDump } from '@/lib/inventory/dump';
+import type { Connection } from '@/lib/model/connection';
+import type { Change, Finding } from '@/lib/model/finding';
+import type { Posture } from '@/lib/model/posture';
+import { describeRef, localKey, type Ref } from '@/lib/model/ref';
+import type { Certificate } from '@/lib/pki/certificate';
+import type { Manifest } from './objects';
+import { patched } from './patch';
+
+const DEFAULT_CLUSTER = 'test';
+
+/** The objects of one cluster, or of several by name. */
+export type Objects<T = unknown> = readonly T[] | Record<string, readonly T[]>;
+
+export interface ScanOptions extends Omit<Parameters<typeof evaluate>[0], 'inventory' | 'trust' | 'at'> {
+  trust?: (Certificate | { certificate: Certificate })[];
+  /** Milliseconds since the epoch; now, by default. */
+  at?: number;
+  namespaces?: string[];
+}
+
+export function clusterOf(
+  objects: readonly unknown[],
+  { name = DEFAULT_CLUSTER, namespaces }: { name?: string; namespaces?: string[] } = {},
+): Cluster {
+  const cluster = new Cluster(name, { type: 'files', description: 'test objects' });
+  const dump = openDump(cluster, catalog, namespaces);
+  for (const object of objects) dump.add(object);
+  dump.finish();
+  return cluster;
+}
+
+export function scan(objects: Objects, { trust, at = Date.now(), namespaces, ...rest }: ScanOptions = {}): Posture {
+  const clusters = Array.isArray(objects) ? { [DEFAULT_CLUSTER]: objects } : objects;
+  return evaluate({
+    ...rest,
+    inventory: Object.entries(clusters).map(([name, each]) => clusterOf(each, { name, namespaces })),
+    trust: trust?.map((root) => ('certificate' in root ? root.certificate : root)),
+    at,
+  });
+}
+
+export const findingsOf = ({ findings }: Posture, rule: string): Finding[] =>
+  findings.filter((finding) => finding.rule === rule);
+
+/** `untrusted-chain: Secret shop/shop-tls` */
+const summarise = ({ rule, subject }: Finding) => `${rule}: ${describeRef(subject)}`;
+
+/** The one finding of a rule. Throws if there are none or several. */
+export function findingOf(posture: Posture, rule: string): Finding {
+  const [finding, ...others] = findingsOf(posture, rule);
+  if (finding && others.length === 0) return finding;
+  throw new Error(`Expected one ${rule} finding among: ${posture.findings.map(summarise).join('; ') || 'none'}`);
+}
+
+/** The findings above `info`. */
+export const alarms = ({ findings }: Posture): Finding[] => findings.filter(({ severity }) => severity !== 'info');
+
+/** The subject and related objects of a finding, as `Kind/name`. */
+export const objectsOf = ({ subject, related }: Finding): string[] =>
+  [subject, ...related].map(({ kind, name }) => `${kind}/${name}`);
+
+/** Everything that a finding says to its reader. */
+export const textOf = ({ title, explanation, consequence, logLine, evidence, fix }: Finding): string =>
+  [title, explanation, consequence, logLine, ...evidence.map(({ text }) => text)]
+    .concat(fix.flatMap(({ text, code }) => [text, code]))
+    .join('\n');
+
+export const connectionsOf = ({ connections }: Posture, kind: string, name: string): Connection[] =>
+  connections.filter(({ declaredBy }) => declaredBy.kind === kind && declaredBy.name === name);
+
+/** The worst connection that an object declares. Throws if it declares none. */
+export function connectionOf(posture: Posture, kind: string, name: string): Connection {
+  const [connection] = connectionsOf(posture, kind, name);
+  if (!connection) throw new Error(`${kind} ${name} declares no connection.`);
+  return connection;
+}
+
+const isAt = (ref: Ref, { kind, metadata }: Manifest) => localKey({ kind, ...metadata }) === localKey(ref);
+
+function applyChange(objects: readonly Manifest[], change: Change): Manifest[] {
+  const target = objects.find((object) => isAt(change.ref, object));
+  const others = objects.filter((object) => object !== target);
+  if (change.type === 'apply') return [...others, patched(target, 'strategic', change.manifest)!];
+  if (!target) throw new Error(`The fix changes ${describeRef(change.ref)}, which does not exist.`);
+  return change.type === 'delete' ? others : [...others, patched(target, change.patchType, change.patch)];
+}
+
+/** An alternative step starts another way to fix a finding. The steps after it belong to that way. */
+function waysToFix({ fix }: Finding): Change[][] {
+  const ways: Change[][] = [[]];
+  for (const { change, alternative } of fix) {
+    if (alternative) ways.push([]);
+    if (change) ways.at(-1)!.push(change);
+  }
+  return ways;
+}
+
+/** The objects after a finding's fix, or after its nth alternative. Throws if that changes no object. */
+export function applyFix<T extends Objects<Manifest>>(objects: T, finding: Finding, { alternative = 0 } = {}): T {
+  const changes = waysToFix(finding)[alternative] ?? [];
+  if (changes.length === 0) throw new Error(`The fix of ${summarise(finding)} has no change to apply.`);
+  return changes.reduce<Objects<Manifest>>((before, change) => {
+    if (Array.isArray(before)) return applyChange(before, change);
+    const clusters = before as Record<string, readonly Manifest[]>;
+    return { ...clusters, [change.ref.cluster]: applyChange(clusters[change.ref.cluster] ?? [], change) };
+  }, objects) as T;
+}
