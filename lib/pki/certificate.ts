@@ -30,6 +30,27 @@ export type KeyUsage =
 /** What a certificate is verified for. */
 export type Purpose = 'serverAuth' | 'clientAuth';
 
+/** One entry of a subject alternative name or name constraints extension, of a type that Go looks at. */
+export interface GeneralName {
+  type: 'dns' | 'ip' | 'uri' | 'email';
+  /** The encoded bytes as a string. For `ip` that is the address, followed in a constraint by its mask. */
+  value: string;
+}
+
+export interface NameConstraints {
+  permitted: GeneralName[];
+  excluded: GeneralName[];
+}
+
+/** What the four extensions on certificate policies say. Policies are dotted OIDs. */
+export interface Policies {
+  asserted?: string[];
+  mappings?: { from: string; to: string }[];
+  requireExplicitAfter?: number;
+  inhibitMappingAfter?: number;
+  inhibitAnyAfter?: number;
+}
+
 /** One X.509 certificate as plain data. Equal bytes give the same object, so treat it as immutable. */
 export interface Certificate {
   /** Lower-case hex SHA-256 of the DER. */
@@ -58,6 +79,16 @@ export interface Certificate {
   keyUsages: KeyUsage[];
   /** `serverAuth`, `clientAuth`, `any`, other usual names, or a dotted OID. Empty when the extension is absent. */
   extendedKeyUsages: string[];
+  hasBasicConstraints: boolean;
+  /** Lower-case hex. */
+  subjectKeyId?: string;
+  authorityKeyId?: string;
+  /** The encoded subject alternative names, as a string. */
+  rawSans?: string;
+  nameConstraints?: NameConstraints;
+  policies?: Policies;
+  /** The OID of the first critical extension that Go does not understand. */
+  unhandledCriticalExtension?: string;
   /** Set when the certificate can be read but Go refuses to parse it: `x509: negative serial number`. */
   refusal?: string;
 }

@@ -37,6 +37,8 @@ export interface VerifyError {
   culprit: Certificate;
   /** For `unknown-authority`: a certificate in the pool or chain that has the issuer's name but another key. */
   namesake?: Certificate;
+  /** For `unknown-authority`: the issuer is in the pool, but Go left it out for the reason in its `refusal`. */
+  refusedIssuer?: Certificate;
   /** The leaf and its issuers as far as signatures link them, through the culprit and on to an anchor if there is one. */
   path: Certificate[];
 }

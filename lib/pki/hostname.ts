@@ -1,0 +1,90 @@
+import { formatIp, parseIp } from './ip';
+
+/** The names of a certificate, in a form that can be sent to a browser. */
+export interface Names {
+  dnsNames: string[];
+  ipAddresses: string[];
+  /** When left out, the extension is taken to be there if there are any SANs. */
+  hasSanExtension?: boolean;
+  commonName?: string;
+}
+
+export interface NameMatch {
+  san: string;
+  match: 'exact' | 'wildcard';
+}
+
+/** From this many SANs on, Go's error counts them and does not list them. */
+const MAX_LISTED = 100;
+
+const LABEL = /^\w[\w-]*$/;
+
+export const lowerCase = (text: string): string => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+export const hostLabels = (host: string): string[] => lowerCase(host.replace(/\.$/, '')).split('.');
+
+const unbracketed = (host: string): string => /^\[(.+)\]$/.exec(host)?.[1] ?? host;
+
+/** The usual spelling of an IP address, which may come in brackets. */
+export function canonicalAddress(text: string): string | undefined {
+  const bytes = parseIp(unbracketed(text));
+  return bytes && formatIp(bytes);
+}
+
+export function isIpAddress(text: string): boolean {
+  return canonicalAddress(text) !== undefined;
+}
+
+/** A host name, with at most a whole first label as a wildcard. Any other SAN matches only its own text. */
+export function isValidPattern(san: string): boolean {
+  return san
+    .replace(/^\*\./, '')
+    .split('.')
+    .every((label) => LABEL.test(label));
+}
+
+function covers(pattern: string, wanted: string[]): boolean {
+  const offered = lowerCase(pattern).split('.');
+  if (pattern === '' || offered.length !== wanted.length) return false;
+  return offered.every((label, index) => label === wanted[index] || (index === 0 && label === '*'));
+}
+
+/** The SAN by which Go's `VerifyHostname` accepts the host. An exact one is preferred to a wildcard. */
+export function matchName({ dnsNames, ipAddresses }: Names, host: string): NameMatch | undefined {
+  const address = canonicalAddress(host);
+  if (address) {
+    const san = ipAddresses.find((candidate) => canonicalAddress(candidate) === address);
+    return san === undefined ? undefined : { san, match: 'exact' };
+  }
+  if (host === '' || host === '.') return undefined;
+  const labels = hostLabels(host);
+  const isValid = labels.every((label) => LABEL.test(label));
+  const spellings = [lowerCase(host), ...(isValid ? [labels.join('.')] : [])];
+  const exact = dnsNames.find((san) => spellings.includes(lowerCase(san)));
+  if (exact !== undefined) return { san: exact, match: 'exact' };
+  const wildcard = isValid ? dnsNames.find((san) => san.startsWith('*.') && covers(san, labels)) : undefined;
+  return wildcard === undefined ? undefined : { san: wildcard, match: 'wildcard' };
+}
+
+export function commonNameCovers({ commonName = '' }: Names, host: string): boolean {
+  return covers(commonName, hostLabels(host));
+}
+
+/** Go's error for a host that `matchName` does not find. */
+export function hostnameError(names: Names, host: string): string {
+  const { dnsNames, ipAddresses, hasSanExtension = dnsNames.length + ipAddresses.length > 0 } = names;
+  const isAddress = isIpAddress(host);
+  const wanted = isAddress ? unbracketed(host) : host;
+  if (!hasSanExtension && commonNameCovers(names, wanted)) {
+    return 'x509: certificate relies on legacy Common Name field, use SANs instead';
+  }
+  const offered = isAddress ? ipAddresses : dnsNames;
+  if (isAddress && offered.length === 0) {
+    return `x509: cannot validate certificate for ${wanted} because it doesn't contain any IP SANs`;
+  }
+  if (offered.length >= MAX_LISTED) {
+    return `x509: certificate is valid for ${offered.length} ${isAddress ? 'IP SANs' : 'names'}, but none matched ${wanted}`;
+  }
+  const list = offered.join(', ');
+  if (list === '') return `x509: certificate is not valid for any names, but wanted to match ${wanted}`;
+  return `x509: certificate is valid for ${list}, not ${wanted}`;
+}

@@ -1,0 +1,104 @@
+import type { Certificate } from './certificate';
+import { MAX_BLIND_GUESSES, MAX_PATH_LENGTH } from './limits';
+import { signatureHolds } from './signature';
+import { memoize } from './weak-cache';
+
+export interface IssuerIndex {
+  /** Every indexed certificate that signed this one, apart from itself. The longest-lived comes first. */
+  issuersOf(certificate: Certificate): Certificate[];
+  /** The certificate and its issuers, up to a root or as far as they are known. */
+  ascend(certificate: Certificate): Certificate[];
+}
+
+/** By name and signature, whether or not a client would accept the parent or the algorithm. */
+export function signedBy(child: Certificate, parent: Certificate): boolean {
+  return child.issuer.raw === parent.subject.raw && signatureHolds(child, parent);
+}
+
+export function isSelfSigned(certificate: Certificate): boolean {
+  return signedBy(certificate, certificate);
+}
+
+/** The certificates that share one subject name. */
+interface Namesakes {
+  /** Each list starts with its longest-lived certificate. */
+  byKey: Map<string, Certificate[]>;
+  byKeyId: Map<string | undefined, Certificate[]>;
+  /** One certificate for each key, oldest first. */
+  keys: Certificate[];
+  keysWithoutId: Certificate[];
+}
+
+export function groupBy<Key>(all: Iterable<Certificate>, keyOf: (one: Certificate) => Key): Map<Key, Certificate[]> {
+  const groups = new Map<Key, Certificate[]>();
+  for (const certificate of all) {
+    const key = keyOf(certificate);
+    const group = groups.get(key);
+    if (group) group.push(certificate);
+    else groups.set(key, [certificate]);
+  }
+  return groups;
+}
+
+function arrange(namesakes: Certificate[]): Namesakes {
+  const ranked = namesakes.toSorted((a, b) => b.notAfter - a.notAfter || (a.sha256 < b.sha256 ? -1 : 1));
+  const byKey = groupBy(ranked, ({ publicKey }) => publicKey.fingerprint);
+  const keys = [...byKey.values()].flatMap((twins) => twins.slice(0, 1)).sort((a, b) => a.notBefore - b.notBefore);
+  return {
+    byKey,
+    byKeyId: groupBy(ranked, ({ subjectKeyId }) => subjectKeyId),
+    keys,
+    keysWithoutId: keys.filter(({ subjectKeyId }) => !subjectKeyId),
+  };
+}
+
+/** A generated CA is made moments before its leaf, so the keys from about that time are the best guesses. */
+function madeAround(time: number, oldestFirst: Certificate[]): Certificate[] {
+  let low = 0;
+  let high = oldestFirst.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((oldestFirst[middle]?.notBefore ?? 0) < time) low = middle + 1;
+    else high = middle;
+  }
+  return oldestFirst
+    .slice(Math.max(0, low - MAX_BLIND_GUESSES), low + MAX_BLIND_GUESSES)
+    .sort((a, b) => Math.abs(a.notBefore - time) - Math.abs(b.notBefore - time))
+    .slice(0, MAX_BLIND_GUESSES);
+}
+
+/** Key identifiers are only hints: a CA that was reissued by another tool keeps its key and gets a new identifier. */
+function* likelySigners(child: Certificate, { byKeyId, keys, keysWithoutId }: Namesakes): Generator<Certificate> {
+  if (child.authorityKeyId) yield* byKeyId.get(child.authorityKeyId)?.slice(0, MAX_BLIND_GUESSES) ?? [];
+  yield child;
+  yield* madeAround(child.notBefore, child.authorityKeyId && keys.length > MAX_BLIND_GUESSES ? keysWithoutId : keys);
+}
+
+export function indexIssuers(all: Iterable<Certificate>): IssuerIndex {
+  const bySubject = groupBy(new Set(all), ({ subject }) => subject.raw);
+  const arranged = memoize(arrange);
+
+  const signersOf = memoize((child: Certificate): Certificate[] => {
+    const group = bySubject.get(child.issuer.raw);
+    if (!group || (group.length === 1 && group[0] === child)) return [];
+    const namesakes = arranged(group);
+    for (const candidate of likelySigners(child, namesakes)) {
+      if (signedBy(child, candidate)) return namesakes.byKey.get(candidate.publicKey.fingerprint) ?? [];
+    }
+    return [];
+  });
+
+  function ascend(certificate: Certificate): Certificate[] {
+    const path = [certificate];
+    const isNew = ({ subject, publicKey }: Certificate) =>
+      !path.some((seen) => seen.subject.raw === subject.raw && seen.publicKey.fingerprint === publicKey.fingerprint);
+    let next = signersOf(certificate).find(isNew);
+    while (next && path.length < MAX_PATH_LENGTH) {
+      path.push(next);
+      next = signersOf(next).find(isNew);
+    }
+    return path;
+  }
+
+  return { issuersOf: (certificate) => signersOf(certificate).filter((issuer) => issuer !== certificate), ascend };
+}

@@ -1,0 +1,143 @@
+import { hash } from 'node:crypto';
+import { nameSignatureAlgorithm, readAlgorithm } from './algorithms';
+import type { Certificate } from './certificate';
+import { Der, explicit, implicit, INTEGER, SEQUENCE } from './der';
+import { readName } from './distinguished-name';
+import { readExtensions } from './extensions';
+import { MAX_CERTIFICATE_BYTES, MAX_SANS } from './limits';
+import { readPublicKey } from './public-key';
+import { Refusals } from './refusal';
+import { WeakCache } from './weak-cache';
+
+const UTC_TIME = 0x17;
+const GENERALIZED_TIME = 0x18;
+const TIME = /^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)?(?:Z|([+-]\d\d)(\d\d))$/;
+
+const parsed = new WeakCache<Certificate>();
+
+/**
+ * Reads one certificate, or gives `undefined` for bytes that do not have a certificate's outline or are past the limits.
+ * Equal bytes give the same object for as long as anything holds it.
+ */
+export function parseCertificate(der: Uint8Array): Certificate | undefined {
+  if (der.length > MAX_CERTIFICATE_BYTES) return undefined;
+  const sha256 = hash('sha256', der);
+  return parsed.obtain(sha256, () => {
+    // A copy outside Node's buffer pool, so that a certificate keeps nothing else in memory.
+    const copy = Buffer.allocUnsafeSlow(der.length);
+    copy.set(der);
+    return readCertificate(copy, sha256);
+  });
+}
+
+/** The top-level fields of a certificate, each still unread. */
+export interface Outline {
+  input: Der;
+  /** Positioned at the signature. */
+  envelope: Der;
+  /** What is signed, positioned after the public key. */
+  body: Der;
+  version?: Der;
+  serial: Der;
+  algorithm: Der;
+  outerAlgorithm: Der;
+  issuer: Der;
+  validity: Der;
+  subject: Der;
+  keyInfo: Der;
+}
+
+export function readOutline(der: Uint8Array): Outline | undefined {
+  const input = Der.over(der);
+  const envelope = input.read(SEQUENCE);
+  const body = envelope?.read(SEQUENCE);
+  const outerAlgorithm = envelope?.read(SEQUENCE);
+  if (!envelope || !body || !outerAlgorithm) return undefined;
+  const version = body.read(explicit(0));
+  const serial = body.read(INTEGER);
+  const algorithm = body.read(SEQUENCE);
+  const issuer = body.read(SEQUENCE);
+  const validity = body.read(SEQUENCE);
+  const subject = body.read(SEQUENCE);
+  const keyInfo = body.read(SEQUENCE);
+  if (!serial || !algorithm || !issuer || !validity || !subject || !keyInfo) return undefined;
+  return { input, envelope, body, version, serial, algorithm, outerAlgorithm, issuer, validity, subject, keyInfo };
+}
+
+/** Fields are read in Go's order, because the first refusal is the one that Go reports. */
+function readCertificate(der: Buffer, sha256: string): Certificate | undefined {
+  const outline = readOutline(der);
+  const notBefore = readTime(outline?.validity.any());
+  const notAfter = readTime(outline?.validity.any());
+  if (!outline || notBefore === undefined || notAfter === undefined) return undefined;
+
+  const refusals = new Refusals();
+  const certificate: Certificate = {
+    sha256,
+    der,
+    version: readVersion(outline.version, refusals),
+    serial: readSerial(outline.serial, refusals),
+    signatureAlgorithm: readSignatureAlgorithm(outline, refusals),
+    issuer: readName(outline.issuer, refusals),
+    notBefore,
+    notAfter,
+    subject: readName(outline.subject, refusals),
+    publicKey: readPublicKey(outline.keyInfo, refusals),
+    hasSanExtension: false,
+    dnsNames: [],
+    ipAddresses: [],
+    uris: [],
+    emails: [],
+    hasBasicConstraints: false,
+    isCA: false,
+    keyUsages: [],
+    extendedKeyUsages: [],
+  };
+  if (certificate.version > 1) skipUniqueIds(outline.body, refusals);
+  if (certificate.version > 2) readExtensions(outline.body, certificate, refusals);
+  if (!outline.envelope.bits()) refusals.note('malformed signature');
+  if (!outline.input.done) refusals.note('trailing data');
+  if (refusals.first) certificate.refusal = refusals.first;
+
+  const { dnsNames, ipAddresses, uris, emails } = certificate;
+  return dnsNames.length + ipAddresses.length + uris.length + emails.length > MAX_SANS ? undefined : certificate;
+}
+
+function readVersion(field: Der | undefined, refusals: Refusals): number {
+  if (!field) return 1;
+  const stored = field.number() ?? -1;
+  if (stored < 0 || !field.done) refusals.note('malformed version');
+  if (stored > 2) refusals.note('invalid version');
+  return stored < 0 ? 3 : stored + 1;
+}
+
+function readSerial(serial: Der, refusals: Refusals): string {
+  if (!Der.over(serial.encoded).integer()) refusals.note('malformed serial number');
+  if (serial.byte(0) >= 0x80) refusals.note('negative serial number');
+  return serial.text('hex').replace(/^00(?=.)/, '');
+}
+
+function readSignatureAlgorithm({ algorithm, outerAlgorithm }: Outline, refusals: Refusals): string {
+  if (algorithm.text() !== outerAlgorithm.text()) {
+    refusals.note("inner and outer signature algorithm identifiers don't match");
+  }
+  return refusals.attempt(() => nameSignatureAlgorithm(readAlgorithm(algorithm))) ?? 'unknown';
+}
+
+function skipUniqueIds(body: Der, refusals: Refusals): void {
+  if (body.nextIs(implicit(1)) && !body.any()) refusals.note('malformed issuerUniqueID');
+  if (body.nextIs(implicit(2)) && !body.any()) refusals.note('malformed subjectUniqueID');
+}
+
+function readTime(time: Der | undefined): number | undefined {
+  if (time?.tag !== UTC_TIME && time?.tag !== GENERALIZED_TIME) return undefined;
+  const stored = time.text();
+  const century = time.tag === GENERALIZED_TIME ? '' : stored < '50' ? '20' : '19';
+  const [, year, month, day, hour, minute, second, zoneHours, zoneMinutes] = TIME.exec(century + stored) ?? [];
+  if (!year || (!second && !century) || hour === '24') return undefined;
+  const zone = zoneHours ? `${zoneHours}:${zoneMinutes}` : 'Z';
+  const at = Date.parse(`${year}-${month}-${day}T${hour}:${minute}:${second ?? '00'}${zone}`);
+  // Date.parse takes 30 February for a day in March.
+  const overflows = Number(day) > 28 && new Date(`${year}-${month}-${day}`).getUTCDate() !== Number(day);
+  return Number.isNaN(at) || overflows ? undefined : at;
+}

@@ -1,0 +1,69 @@
+import type { Defect } from './material';
+import { decodePem, type PemBlock } from './pem';
+
+/** What follows one BEGIN marker, whether or not Go can read it. */
+export interface Section {
+  label: string;
+  bytes: Buffer;
+  /** It has the `Proc-Type` header of a key that is encrypted in the old way. */
+  encrypted: boolean;
+  /** The marker starts its line, as it would not in a sentence or a script. */
+  standsAlone: boolean;
+  /** The body trails off in dots, as in an example. */
+  elided: boolean;
+  /** Why Go skips it. */
+  defect?: Defect;
+}
+
+const MARKER = /-----BEGIN ([A-Z\d #.]{1,40})-----/g;
+const ENCRYPTED = /Proc-Type: ?4, ?ENCRYPTED/;
+const ESCAPED_BREAK = /\\{1,8}[nrt]/g;
+/** The headers of an encrypted key, whose IV has 16 or 32 digits, or any header on a line of its own. */
+const HEADER = /Proc-Type: ?4, ?ENCRYPTED|DEK-Info: ?[\w-]{1,20},(?:[\dA-F]{16}){1,2}|^[\w-]{1,40}:.*\n/gm;
+/** What YAML, JSON, comments and quoted mail put between the lines of a block. */
+const PADDING = /[\s"',\\#>]+/g;
+
+function salvageBody(body: string): Pick<Section, 'bytes' | 'elided'> {
+  const text = body.replace(ESCAPED_BREAK, '\n').replace(HEADER, '').replace(PADDING, '');
+  const stop = text.search(/[^A-Za-z\d+/]/);
+  const base64 = stop < 0 ? text : text.slice(0, stop);
+  return {
+    bytes: Buffer.from(base64, 'base64'),
+    elided: /^[[<(]?(\.\.\.|\xe2\x80\xa6)/.test(text.slice(base64.length)),
+  };
+}
+
+/** `before` ends at the BEGIN marker, and `after` starts at the next marker of any kind. */
+function diagnose(before: string, body: string, after: string): Defect {
+  const closed = after.startsWith('-----END ');
+  if (!/^[ \t]*\r?(\n|$)/.test(body)) return /[:=[,][ \t]*["']?$/.test(before) ? 'indented' : 'lost-line-breaks';
+  if (/-----[ \t]*$/.test(before) || /^-----END [^\n-]+-----[ \t]*-----BEGIN /.test(after)) return 'fused-markers';
+  if (/[^\n]$/.test(before)) return 'indented';
+  if (!closed || !/^-----END [^\n-]+-----/.test(after)) return 'truncated';
+  if (body.endsWith('\n')) return 'corrupt';
+  return /\n[ \t]+$/.test(body.slice(-200)) ? 'indented' : 'lost-line-breaks';
+}
+
+export function* readSections(text: string): Generator<Section> {
+  const blocks = decodePem(text);
+  let block: PemBlock | undefined = blocks.next().value;
+  for (const { 0: marker, 1: label = '', index } of text.matchAll(MARKER)) {
+    while (block && block.offset < index) block = blocks.next().value;
+    if (block?.offset === index && !block.hasHeaders) {
+      yield { label, bytes: block.bytes, encrypted: false, standsAlone: true, elided: false };
+      continue;
+    }
+    const start = index + marker.length;
+    const next = text.indexOf('-----', start);
+    const end = next < 0 ? text.length : next;
+    const body = text.slice(start, end);
+    const before = text.slice(Math.max(0, index - 16), index);
+    const section = { label, encrypted: ENCRYPTED.test(body), standsAlone: !/[^\n]$/.test(before) };
+    if (block?.offset !== index) {
+      yield { ...section, ...salvageBody(body), defect: diagnose(before, body, text.slice(end, end + 100)) };
+    } else {
+      // A trust pool skips a certificate that has headers. A key with headers is loaded.
+      yield { ...section, bytes: block.bytes, elided: false, defect: label === 'CERTIFICATE' ? 'corrupt' : undefined };
+    }
+  }
+}

@@ -1,0 +1,13 @@
+import { rootCertificates } from 'node:tls';
+import type { Certificate } from './certificate';
+import { parseCertificate } from './parse';
+
+let roots: readonly Certificate[] | undefined;
+
+/** Mozilla's roots as Node ships them: a stand-in for the system roots of a container image. */
+export function publicRoots(): readonly Certificate[] {
+  roots ??= rootCertificates.flatMap(
+    (pem) => parseCertificate(Buffer.from(pem.replace(/-----.+/g, ''), 'base64')) ?? [],
+  );
+  return roots;
+}

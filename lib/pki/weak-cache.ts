@@ -1,0 +1,26 @@
+/** Remembers each value only for as long as something else holds it. */
+export class WeakCache<Value extends object> {
+  readonly #entries = new Map<string, WeakRef<Value>>();
+  readonly #collected = new FinalizationRegistry<string>((key) => {
+    if (!this.#entries.get(key)?.deref()) this.#entries.delete(key);
+  });
+
+  obtain(key: string, create: () => Value | undefined): Value | undefined {
+    const known = this.#entries.get(key)?.deref();
+    if (known) return known;
+    const value = create();
+    if (!value) return undefined;
+    this.#entries.set(key, new WeakRef(value));
+    this.#collected.register(value, key);
+    return value;
+  }
+}
+
+/** Computes once for each object, and forgets the result with the object. */
+export function memoize<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const results = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!results.has(key)) results.set(key, compute(key));
+    return results.get(key) as Value;
+  };
+}
