@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import type { ApiProblem } from '@/lib/model/api';
+import type { Posture } from '@/lib/model/posture';
+import { currentScanner } from '@/server/scanner/current';
+
+const STATUS = { 'bad-request': 400, 'not-found': 404, scanning: 503, 'scan-failed': 503 } as const;
+
+export const json = (body: unknown, status = 200): Response =>
+  Response.json(body, { status, headers: { 'Cache-Control': 'no-store' } });
+
+export const problem = (code: ApiProblem['code'], error: string): Response =>
+  json({ code, error } satisfies ApiProblem, STATUS[code]);
+
+/** The usual parameters of a view, all optional and bounded. */
+export const param = {
+  text: z.string().max(2000).optional(),
+  page: z.coerce.number().int().min(1).max(1_000_000).default(1),
+};
+
+const time = z
+  .union([z.iso.datetime({ offset: true }), z.iso.date()], 'expected a time such as 2027-03-01 or 2027-03-01T12:00:00Z')
+  .transform(Date.parse)
+  .optional();
+
+function noPostureYet(): Response {
+  const { error, progress } = currentScanner().status();
+  return error && !progress ? problem('scan-failed', error) : problem('scanning', 'The first scan is still running.');
+}
+
+type Handler = (request: Request, context: { params: Promise<object | undefined> }) => Promise<Response>;
+
+/**
+ * A GET handler that answers with a view of the posture at `?at=`. `shape` checks the query and the path's parameters
+ * together. A view gives data to send as JSON, a Response, or undefined for "not found".
+ */
+export function viewRoute<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  view: (posture: Posture, query: z.output<z.ZodObject<Shape>>) => unknown,
+): Handler {
+  const schema = z.object({ at: time, query: z.object(shape) });
+  return async (request, { params }) => {
+    const given = [...new URL(request.url).searchParams].filter(([, value]) => value !== '');
+    const { at, ...query } = Object.fromEntries(given);
+    const parsed = schema.safeParse({ at, query: { ...query, ...(await params) } });
+    if (!parsed.success) {
+      const faults = parsed.error.issues.map(({ path, message }) => `${path.findLast(isKey)}: ${message}`);
+      return problem('bad-request', `Bad parameter ${faults.join('; ')}`);
+    }
+    const posture = currentScanner().posture(parsed.data.at);
+    if (!posture) return noPostureYet();
+    const answer = await view(posture, parsed.data.query);
+    if (answer === undefined) return problem('not-found', 'This scan has nothing with that id.');
+    return answer instanceof Response ? answer : json(answer);
+  };
+}
+
+const isKey = (step: PropertyKey): step is string => typeof step === 'string';

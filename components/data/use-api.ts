@@ -1,0 +1,22 @@
+import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { withQuery, type Query } from '@/lib/model/paths';
+import { request, type ApiError } from './request';
+import { useGlobalQuery } from './use-global-query';
+
+export type ApiQuery<T> = UseQueryResult<T, ApiError>;
+
+export const VIEWS_KEY = ['view'];
+
+/**
+ * Reads a view from /api/v1 at the dashboard's date, and again after every scan.
+ * While `query` changes, the last answer stays up with `isPlaceholderData` set.
+ */
+export function useApi<T>(path: string, query: Query = {}, { enabled = true } = {}): ApiQuery<T> {
+  const url = withQuery(path, { ...useGlobalQuery(), ...query });
+  return useQuery<T, ApiError>({
+    queryKey: [...VIEWS_KEY, url],
+    queryFn: ({ signal }) => request<T>(url, { signal }),
+    placeholderData: keepPreviousData,
+    enabled,
+  });
+}

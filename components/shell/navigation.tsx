@@ -1,0 +1,33 @@
+'use client';
+
+import { usePathname } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { Link } from '@/components/ui/link';
+
+const PAGES = [
+  ['/', 'Overview'],
+  ['/findings', 'Findings'],
+  ['/connections', 'Connections'],
+  ['/graph', 'Graph'],
+  ['/certificates', 'Certificates'],
+  ['/coverage', 'Coverage'],
+  ['/drift', 'Drift'],
+] as const;
+
+export function Navigation(): ReactNode {
+  const section = `/${usePathname().split('/')[1]}`;
+  return (
+    <nav aria-label="Pages" className="flex h-full print:hidden">
+      {PAGES.map(([href, label]) => (
+        <Link
+          key={href}
+          href={href}
+          aria-current={href === section ? 'page' : undefined}
+          className="-mb-px flex items-center border-b-2 border-transparent px-2.5 pt-0.5 font-medium text-muted -outline-offset-4 hover:text-ink aria-[current]:border-ink aria-[current]:text-ink xl:px-3"
+        >
+          {label}
+        </Link>
+      ))}
+    </nav>
+  );
+}

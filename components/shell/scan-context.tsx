@@ -1,0 +1,100 @@
+'use client';
+
+import { EyeOff, FlaskConical, Server } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useScanStatus } from '@/components/data/scan-status';
+import { Button } from '@/components/ui/button';
+import { Popover } from '@/components/ui/popover';
+import { Prose } from '@/components/ui/prose';
+import type { ClusterSummary, Gap } from '@/lib/model/posture';
+import { utcTime } from '@/lib/text/time';
+import { count, listOf } from '@/lib/text/words';
+
+const MOST_GAPS = 100;
+
+function Clusters({ clusters }: { clusters: ClusterSummary[] }): ReactNode {
+  const trigger = (
+    <Button variant="ghost" icon={Server}>
+      <span className="sr-only">Clusters:</span>
+      <span className="max-w-[28vw] truncate name font-normal text-ink">
+        {clusters.map(({ name }) => name).join(', ')}
+      </span>
+      {clusters.some(({ namespaces }) => namespaces) && <span className="font-normal">(some namespaces)</span>}
+    </Button>
+  );
+  return (
+    <Popover label="Clusters" trigger={trigger}>
+      <ul className="space-y-3">
+        {clusters.map(({ name, origin, objects, namespaces, uid }) => (
+          <li key={name} className="wrap-anywhere text-muted">
+            <p className="name font-semibold text-ink">{name}</p>
+            <p>
+              {count(objects, 'object')} from {origin.description}
+            </p>
+            {namespaces && <p>Only these namespaces were read: {listOf(namespaces, { most: 20 })}</p>}
+            {uid && (
+              <p>
+                kube-system UID <span className="name">{uid}</span>
+              </p>
+            )}
+          </li>
+        ))}
+      </ul>
+    </Popover>
+  );
+}
+
+export function GapList({ gaps }: { gaps: Gap[] }): ReactNode {
+  return (
+    <ul className="space-y-2">
+      {gaps.slice(0, MOST_GAPS).map(({ cluster, resource, reason }, index) => (
+        <li key={index} className="wrap-anywhere text-muted">
+          <span className="name text-ink">{resource}</span> in {cluster}
+          <p>
+            <Prose text={reason} />
+          </p>
+        </li>
+      ))}
+      {gaps.length > MOST_GAPS && <li className="text-muted">and {gaps.length - MOST_GAPS} more</li>}
+    </ul>
+  );
+}
+
+function Gaps({ gaps }: { gaps: Gap[] }): ReactNode {
+  if (gaps.length === 0) return <span className="px-2 whitespace-nowrap text-muted">No gaps</span>;
+  const trigger = (
+    <Button variant="ghost">
+      <span className="flex items-center gap-1.5 text-warn">
+        <EyeOff aria-hidden className="size-3.5" />
+        {count(gaps.length, 'gap')}
+      </span>
+    </Button>
+  );
+  return (
+    <Popover label="Gaps" trigger={trigger}>
+      <p className="mb-3 font-medium">These could not be read, so results may be incomplete.</p>
+      <GapList gaps={gaps} />
+    </Popover>
+  );
+}
+
+/** What was scanned, when, and what was missed, so that a screenshot of any page explains itself. */
+export function ScanContext(): ReactNode {
+  const { status } = useScanStatus();
+  if (!status) return null;
+  return (
+    <div className="-ml-2 flex shrink-0 items-center gap-1">
+      {status.demo && (
+        <span className="mr-1 ml-2 flex h-5 items-center gap-1 rounded bg-ink px-1.5 text-xs font-medium text-surface">
+          <FlaskConical aria-hidden className="size-3" />
+          Demo data
+        </span>
+      )}
+      {status.clusters.length > 0 && <Clusters clusters={status.clusters} />}
+      <span className="px-2 whitespace-nowrap text-muted tabular-nums">
+        {status.scannedAt ? `Scanned ${utcTime(Date.parse(status.scannedAt))}` : 'Not scanned yet'}
+      </span>
+      {status.scannedAt && <Gaps gaps={status.gaps} />}
+    </div>
+  );
+}

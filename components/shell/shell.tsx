@@ -1,0 +1,47 @@
+import { Waypoints } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from '@/components/ui/link';
+import { Navigation } from './navigation';
+import { RescanButton } from './rescan-button';
+import { ScanContext } from './scan-context';
+import type { Theme } from './theme';
+import { ThemeToggle } from './theme-toggle';
+import { ProjectionBanner, TimeControl } from './time-control';
+import { TroubleBanner } from './trouble-banner';
+
+export function Shell({ theme, children }: { theme: Theme; children: ReactNode }): ReactNode {
+  return (
+    <div className="flex min-h-dvh flex-col">
+      <a
+        href="#content"
+        className="fixed -top-20 left-2 z-50 rounded-md border bg-surface px-3 py-2 focus:top-2 print:hidden"
+      >
+        Skip to content
+      </a>
+      <header className="top-0 z-40 bg-surface [@media(min-height:700px)]:sticky print:static">
+        <div className="flex h-11 items-center gap-5 border-b px-6 print:px-0">
+          <Link href="/" className="flex items-center gap-2 text-base font-semibold tracking-tight">
+            <Waypoints aria-hidden className="size-4.5" />
+            trustmap
+          </Link>
+          <Navigation />
+          <div className="-mr-2 ml-auto flex items-center gap-2 print:hidden">
+            <ThemeToggle initial={theme} />
+          </div>
+        </div>
+        <div className="flex h-9 items-center gap-4 border-b px-6 print:px-0">
+          <ScanContext />
+          <div className="-mr-2 ml-auto flex min-w-0 items-center gap-1 print:hidden">
+            <RescanButton />
+            <TimeControl />
+          </div>
+        </div>
+        <TroubleBanner />
+        <ProjectionBanner />
+      </header>
+      <main id="content" className="flex flex-1 scroll-mt-32 flex-col">
+        {children}
+      </main>
+    </div>
+  );
+}

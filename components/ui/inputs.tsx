@@ -1,0 +1,101 @@
+'use client';
+
+import clsx from 'clsx';
+import { Search } from 'lucide-react';
+import type { ComponentProps, ReactNode } from 'react';
+
+const CONTROL = 'h-8 rounded-md border bg-surface text-sm placeholder:text-muted hover:border-line-strong';
+
+export function Input({ className, ...props }: ComponentProps<'input'>): ReactNode {
+  return <input spellCheck={false} autoComplete="off" {...props} className={clsx(CONTROL, 'px-2.5', className)} />;
+}
+
+interface FieldProps {
+  label: string;
+  value: string;
+  onChange: (value: string) => void;
+  className?: string;
+}
+
+export function SearchInput({ label, value, onChange, className }: FieldProps): ReactNode {
+  return (
+    <div className={clsx('relative', className)}>
+      <Search aria-hidden className="pointer-events-none absolute top-2.25 left-2.5 size-3.5 text-muted" />
+      <Input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        maxLength={2000}
+        value={value}
+        onChange={(event) => onChange(event.target.value)}
+        className="w-full pl-8"
+      />
+    </div>
+  );
+}
+
+export interface Option {
+  value: string;
+  label?: ReactNode;
+  count?: number;
+}
+
+/** A filter. The empty value stands for all, and is shown as `all`. */
+export function Select({
+  label,
+  all,
+  value,
+  options,
+  onChange,
+  className,
+}: FieldProps & { all: string; options: Option[] }): ReactNode {
+  const listed = value === '' || options.some((option) => option.value === value);
+  return (
+    <select
+      aria-label={label}
+      value={value}
+      onChange={(event) => onChange(event.target.value)}
+      className={clsx(CONTROL, 'max-w-52 truncate px-1.5', value === '' && 'text-muted', className)}
+    >
+      <option value="">{all}</option>
+      {(listed ? options : [{ value, count: 0 }, ...options]).map((option: Option) => (
+        <option key={option.value} value={option.value}>
+          {option.label ?? option.value}
+          {option.count !== undefined && ` (${option.count})`}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** A choice among a few options that are all in view. */
+export function Segmented({
+  label,
+  value,
+  options,
+  onChange,
+  className,
+}: FieldProps & { options: Option[] }): ReactNode {
+  return (
+    <div
+      role="group"
+      aria-label={label}
+      className={clsx('flex h-8 shrink-0 gap-0.5 rounded-md border bg-surface p-0.5', className)}
+    >
+      {options.map((option) => (
+        <button
+          key={option.value}
+          type="button"
+          aria-pressed={option.value === value}
+          onClick={() => onChange(option.value)}
+          className="flex items-center gap-1.5 rounded px-2 whitespace-nowrap text-muted hover:text-ink aria-pressed:bg-subtle aria-pressed:font-medium aria-pressed:text-ink"
+        >
+          {option.label ?? option.value}
+          {option.count !== undefined && (
+            <span className="text-xs font-normal text-muted tabular-nums">{option.count.toLocaleString('en-US')}</span>
+          )}
+        </button>
+      ))}
+    </div>
+  );
+}

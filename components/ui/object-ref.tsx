@@ -1,0 +1,20 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { useScanStatus } from '@/components/data/scan-status';
+import { qualifiedName, type Ref } from '@/lib/model/ref';
+
+export function useSeveralClusters(): boolean {
+  return (useScanStatus().status?.clusters.length ?? 0) > 1;
+}
+
+/** `Secret shop/shop-tls`, with its cluster when there are several, unless that is `within`. */
+export function ObjectRef({ object, within }: { object: Ref; within?: string }): ReactNode {
+  const showCluster = useSeveralClusters() && object.cluster !== within;
+  return (
+    <span className="wrap-anywhere">
+      <span className="text-muted">{object.kind}</span> <span className="name">{qualifiedName(object)}</span>
+      {showCluster && <span className="text-muted"> in {object.cluster}</span>}
+    </span>
+  );
+}

@@ -1,0 +1,27 @@
+import { ChevronLeft, ChevronRight } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Paged } from '@/lib/model/api';
+import { Button } from './button';
+
+/** The foot of a flush panel. Draws nothing when one page holds it all. */
+export function Pagination({ list, onPage }: { list: Paged<unknown>; onPage: (page: number) => void }): ReactNode {
+  const { page, pageSize, total } = list;
+  if (total <= pageSize) return null;
+  const [first, last, all] = [(page - 1) * pageSize + 1, Math.min(page * pageSize, total), total].map((n) =>
+    n.toLocaleString('en-US'),
+  );
+  return (
+    <div className="flex items-center gap-2 border-t px-4 py-2">
+      <span className="mr-auto text-muted tabular-nums">
+        {first}–{last} of {all}
+      </span>
+      <Button icon={ChevronLeft} aria-label="Previous page" disabled={page === 1} onClick={() => onPage(page - 1)} />
+      <Button
+        icon={ChevronRight}
+        aria-label="Next page"
+        disabled={page * pageSize >= total}
+        onClick={() => onPage(page + 1)}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import { getOrCreate } from '@/lib/collections';
+import type { Posture } from '@/lib/model/posture';
+
+/** Works something out once for each posture, and forgets it with the posture. */
+export function perPosture<T>(build: (posture: Posture) => T): (posture: Posture) => T {
+  const built = new WeakMap<Posture, T>();
+  return (posture) => getOrCreate(built, posture, () => build(posture));
+}
+
+export const certificatesByHash = perPosture(
+  ({ certificates }) => new Map(certificates.map((certificate) => [certificate.sha256, certificate])),
+);
+
+export const connectionsById = perPosture(
+  ({ connections }) => new Map(connections.map((connection) => [connection.id, connection])),
+);
+
+export const findingKey = ({ cluster, id }: { cluster: string; id: string }): string => `${cluster}/${id}`;
+
+export const findingsByKey = perPosture(
+  ({ findings }) => new Map(findings.map((finding) => [findingKey(finding), finding])),
+);
