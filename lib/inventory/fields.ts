@@ -41,11 +41,11 @@ export const pem = z
   .string()
   .transform((value): PemValue => (isSealed(value) ? SEALED : readExpectedMaterial(Buffer.from(value))));
 
-/** A field that must hold base64 of PEM, such as a `caBundle`. */
-export const base64Pem = z.string().transform((value, context): PemValue => {
+/** A field that must hold base64 of PEM, such as a `caBundle`. The API server drops an empty one. */
+export const base64Pem = z.string().transform((value, context): PemValue | undefined => {
   if (isSealed(value)) return SEALED;
   const bytes = decodeBase64(value);
-  if (bytes) return readExpectedMaterial(bytes);
+  if (bytes) return bytes.length > 0 ? readExpectedMaterial(bytes) : undefined;
   context.addIssue({ code: 'custom', message: 'is not base64, so the API server would refuse it' });
   return z.NEVER;
 });

@@ -1,0 +1,52 @@
+import type { LoadedPair } from '@/lib/material/key-pair';
+import type { Stored } from '@/lib/material/stored';
+import type { FixStep } from '@/lib/model/finding';
+import type { Place, Ref } from '@/lib/model/ref';
+import type { Certificate } from '@/lib/pki/certificate';
+import type { Defect, Material } from '@/lib/pki/material';
+import type { Names } from '@/lib/pki/names';
+import type { VerifyError } from '@/lib/pki/verification';
+
+export interface Reference {
+  from: Place;
+  to: Ref;
+  /** Set when the object is there and only this part of it is not. */
+  part?: { type: 'key' | 'port' | 'host'; name: string; present: string[] };
+}
+
+export type LoadProblem = Defect | 'swapped' | 'no-certificate' | 'no-key';
+
+/** Whose certificate was being verified. */
+export type Side = 'server' | 'client';
+
+/** One thing that is wrong. Each type belongs to one rule, which turns it into a finding. */
+export type Fault =
+  /** `fix` replaces the rule's general advice, and `note` adds the adapter's own words. */
+  | { type: 'missing'; reference: Reference; elsewhere: Ref[]; note?: string; fix?: FixStep[] }
+  | { type: 'unloadable'; stored: Stored<Material>; problem: LoadProblem }
+  /** The material is sound, but this consumer will not take it. `cause` follows the object's name. */
+  | { type: 'unusable'; place: Place; cause: string; fix: FixStep[] }
+  | { type: 'key-mismatch'; pair: LoadedPair }
+  | { type: 'chain-order'; pair: LoadedPair; leaf: Certificate }
+  /** `leaf` and `storedIn` are absent for a certificate that the server makes itself. */
+  | { type: 'name'; name: string; names: Names; leaf?: Certificate; storedIn?: Place }
+  | { type: 'dates'; side: Side; error: VerifyError }
+  | { type: 'rejected'; side: Side; error: VerifyError }
+  /** `completion` holds the intermediates, seen elsewhere, that would complete the path. */
+  | { type: 'untrusted'; side: Side; error: VerifyError; completion?: Certificate[] }
+  /** The server presents a self-signed certificate of its own making, which nobody can trust in advance. */
+  | { type: 'throwaway' }
+  | { type: 'no-endpoints'; service: Ref; evidence?: Place; notReady: number; workloads: Ref[]; scaledToZero: boolean }
+  /** `winner` decides the certificate for `host`, so the one that `loser` names is not used. */
+  | { type: 'shadowed'; host: string; winner: Place; loser: Place; why: string }
+  | {
+      type: 'protocol';
+      mismatch: 'tls-to-plaintext' | 'plaintext-to-tls' | 'grpc-to-http1';
+      why: string;
+      fix?: FixStep[];
+    }
+  | { type: 'wrong-domain'; host: string; dialled: string; actual: string }
+  | { type: 'no-pod-records'; host: string }
+  | { type: 'stale-served'; served: Certificate; pair: LoadedPair; endpoint: string; workload?: Ref };
+
+export type FaultOf<Type extends Fault['type']> = Extract<Fault, { type: Type }>;

@@ -1,0 +1,18 @@
+export interface Acceptance {
+  /** A finding's id. */
+  id: string;
+  /** Without it, the finding is accepted in every cluster. */
+  cluster?: string;
+  reason: string;
+  /** When the acceptance lapses, in milliseconds since the epoch. */
+  until?: number;
+}
+
+/** What the user decides about how strictly to judge. */
+export interface Policy {
+  /** How many days ahead an expiry is reported. A short-lived certificate gets a share of its life instead. */
+  expiry: { warningDays: number; criticalDays: number };
+  accepted: readonly Acceptance[];
+}
+
+export const DEFAULT_POLICY: Policy = { expiry: { warningDays: 30, criticalDays: 7 }, accepted: [] };

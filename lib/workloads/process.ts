@@ -1,0 +1,36 @@
+import type { Cluster } from '@/lib/inventory/cluster';
+import type { Container } from '@/lib/inventory/kinds/workloads';
+import type { Place } from '@/lib/model/ref';
+import type { PodSource } from './workload';
+
+/** One container of one pod template, with all that is needed to work out what it sees. */
+export interface Process {
+  cluster: Cluster;
+  source: PodSource;
+  container: Container;
+  /** The container's own place: `spec.template.spec.containers[0]`. */
+  place: Place;
+  /** An init container that runs to its end before the others start. */
+  isInit: boolean;
+}
+
+export function processesOf(cluster: Cluster, source: PodSource): Process[] {
+  return (['containers', 'initContainers'] as const).flatMap((list) =>
+    (source.template.spec?.[list] ?? []).map((container, index) => ({
+      cluster,
+      source,
+      container,
+      place: { ref: source.ref, field: `${source.specField}.${list}[${index}]` },
+      isInit: list === 'initContainers' && container.restartPolicy !== 'Always',
+    })),
+  );
+}
+
+/** A field below the container's own: `within(process, 'args[2]')`. */
+export const within = ({ place }: Process, field: string): Place => ({
+  ref: place.ref,
+  field: `${place.field}.${field}`,
+});
+
+/** The image without its tag or digest: `ghcr.io/kedacore/keda`. */
+export const imageRepository = (image = ''): string => image.replace(/@.*$/, '').replace(/:[^/]*$/, '');
