@@ -32,6 +32,8 @@ export interface Extension {
   id: string;
   critical: boolean;
   value: Der;
+  /** The whole entry. */
+  element: Der;
 }
 
 type ExtensionReader = (extension: Extension, into: Certificate, refusals: Refusals) => void;
@@ -178,12 +180,13 @@ function readExtension(list: Der): Extension {
     id: required(fields.objectId(), 'malformed extension OID field'),
     critical: fields.nextIs(BOOLEAN) && required(fields.boolean(), 'malformed extension critical field'),
     value: required(fields.read(OCTET_STRING), 'malformed extension value field'),
+    element: fields,
   };
 }
 
-/** Fills in what the extensions say. Like Go, it checks the whole list before it looks inside any entry. */
-export function readExtensions(body: Der, into: Certificate, refusals: Refusals): void {
-  if (!body.nextIs(explicit(3))) return;
+/** The extensions that come next in a certificate's body, as far as their list can be read. */
+export function listExtensions(body: Der, refusals: Refusals): Extension[] {
+  if (!body.nextIs(explicit(3))) return [];
   const extensions = new Map<string, Extension>();
   refusals.attempt(() => {
     const list = required(body.any()?.read(SEQUENCE), 'malformed extensions');
@@ -193,7 +196,12 @@ export function readExtensions(body: Der, into: Certificate, refusals: Refusals)
       else refusals.note(`certificate contains duplicate extension with OID "${extension.id}"`);
     }
   });
-  for (const extension of extensions.values()) {
+  return [...extensions.values()];
+}
+
+/** Fills in what the extensions say. Like Go, it checks the whole list before it looks inside any entry. */
+export function readExtensions(body: Der, into: Certificate, refusals: Refusals): void {
+  for (const extension of listExtensions(body, refusals)) {
     const read = READERS.get(extension.id) ?? markUnhandled;
     refusals.attempt(() => read(extension, into, refusals));
   }

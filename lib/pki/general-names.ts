@@ -18,6 +18,14 @@ const INVALID_CONSTRAINTS = 'invalid NameConstraints extension';
 
 export const addressText = (value: string): string => formatIp(Buffer.from(value, 'latin1'));
 
+/** An address and its mask in CIDR notation. */
+export function rangeText(range: string): string {
+  const address = addressText(range.slice(0, range.length / 2));
+  const mask = Buffer.from(range.slice(range.length / 2), 'latin1');
+  const shown = address.includes('.') ? mask.subarray(-4) : mask;
+  return `${address}/${shown.reduce((ones, byte) => ones + Math.clz32(~(byte << 24)), 0)}`;
+}
+
 /** The names of a subject alternative name extension in stored order, without the types that Go ignores. */
 export function* readSans(extension: Der): Generator<GeneralName> {
   const names = required(extension.read(SEQUENCE), 'invalid subject alternative names');

@@ -1,6 +1,6 @@
 import type { Certificate, GeneralName, NameConstraints } from './certificate';
 import { Der } from './der';
-import { addressText, readSans } from './general-names';
+import { addressText, rangeText, readSans } from './general-names';
 import { parseIp } from './ip';
 import { MAX_CONSTRAINT_COMPARISONS } from './limits';
 import { isDomain, parseMailbox, uriHost } from './name-syntax';
@@ -84,13 +84,6 @@ function matcherFor({ type, value }: GeneralName, constrained: boolean): Matcher
   }
 }
 
-function printRange(range: string): string {
-  const address = addressText(range.slice(0, range.length / 2));
-  const mask = Buffer.from(range.slice(range.length / 2), 'latin1');
-  const shown = address.includes('.') ? mask.subarray(-4) : mask;
-  return `${address}/${shown.reduce((ones, byte) => ones + Math.clz32(~(byte << 24)), 0)}`;
-}
-
 function constraintsByType({ permitted, excluded }: NameConstraints) {
   const of = (wanted: GeneralName['type']) => {
     const values = (names: GeneralName[]) => names.filter(({ type }) => type === wanted).map(({ value }) => value);
@@ -120,7 +113,7 @@ export function checkNameConstraints(
     const exclusion = excluded.find((constraint) => matches(constraint, true));
     if (exclusion !== undefined) {
       return notAuthorized(
-        `${subject()} is excluded by constraint ${quote(isAddress ? printRange(exclusion) : exclusion)}`,
+        `${subject()} is excluded by constraint ${quote(isAddress ? rangeText(exclusion) : exclusion)}`,
       );
     }
     if ((comparisons += permitted.length) > MAX_CONSTRAINT_COMPARISONS) return OVER_BUDGET;

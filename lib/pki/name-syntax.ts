@@ -25,8 +25,8 @@ export function parseMailbox(address: string): { local: string; domain: string }
   return isDomain(domain) ? { local, domain } : undefined;
 }
 
-function escapeProblem(text: string, broken = /%(?![\da-f]{2})/i): string | undefined {
-  const index = text.search(broken);
+function escapeProblem(text: string): string | undefined {
+  const index = text.search(/%(?![\da-f]{2})/i);
   return index < 0 ? undefined : `invalid URL escape ${quote(text.slice(index, index + 3))}`;
 }
 
@@ -45,12 +45,13 @@ function hostProblem(host: string): string | undefined {
       (address.includes(':') && parseIp(address) ? undefined : 'invalid IP-literal')
     );
   }
-  const forbidden = /[ \\^`{|}]/.exec(host);
-  return (
-    portProblem(host.includes(':') ? host.slice(host.lastIndexOf(':')) : '') ??
-    escapeProblem(host.slice(0, forbidden ? forbidden.index + 2 : undefined), /%(?!25|[89a-f][\da-f])/i) ??
-    (forbidden ? `invalid character ${quote(forbidden[0])} in host name` : undefined)
-  );
+  const port = portProblem(host.includes(':') ? host.slice(host.lastIndexOf(':')) : '');
+  // A host may escape only a percent sign or a byte outside ASCII.
+  const fault = /[ \\^`{|}]|%(?!25|[89a-f][\da-f]).{0,2}/i.exec(host)?.[0];
+  if (port || !fault) return port;
+  return fault.startsWith('%')
+    ? `invalid URL escape ${quote(fault)}`
+    : `invalid character ${quote(fault)} in host name`;
 }
 
 function authorityProblem(authority: string): string | undefined {

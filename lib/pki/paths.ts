@@ -44,10 +44,16 @@ function issuerFault(issuer: Certificate, below: Certificate[], isRoot: boolean,
   return { code: 'path-length', message: 'x509: too many intermediates for path length constraint' };
 }
 
-function isSameEntity(a: Certificate, b: Certificate): boolean {
-  return (
-    a.subject.raw === b.subject.raw && a.publicKey.fingerprint === b.publicKey.fingerprint && a.rawSans === b.rawSans
-  );
+function sharesNameAndKey(a: Certificate, b: Certificate): boolean {
+  return a.subject.raw === b.subject.raw && a.publicKey.fingerprint === b.publicKey.fingerprint;
+}
+
+/** Go's test for a loop. It gives up at the first twin that has SANs where the candidate has none, or the reverse. */
+function isInPath(candidate: Certificate, path: Certificate[]): boolean {
+  const { rawSans, hasSanExtension } = candidate;
+  const twins = path.filter((seen) => sharesNameAndKey(seen, candidate));
+  const decisive = twins.find((twin) => twin.rawSans === rawSans || twin.hasSanExtension !== hasSanExtension);
+  return decisive?.hasSanExtension === hasSanExtension;
 }
 
 function hint({ message, candidate: { subject, serial } }: Rejection): string {
@@ -91,7 +97,7 @@ export function buildPaths(leaf: Certificate, { roots, intermediates, at }: Sear
         error = { code: 'too-much-work', message, culprit: child, path };
         break;
       }
-      if (candidate.publicKey.algorithm === 'unknown' || path.some((seen) => isSameEntity(seen, candidate))) continue;
+      if (candidate.publicKey.algorithm === 'unknown' || isInPath(candidate, path)) continue;
       const problem = signatureProblem(child, candidate);
       const outcome = problem ? [] : follow(candidate, path, index < anchors.length);
       if (problem) rejections.push({ ...problem, candidate });
@@ -121,7 +127,7 @@ export function continuePath(start: Certificate[], { roots, intermediates }: Sea
     const presented = [...intermediates.candidatesFor(child), ...intermediates.refusedCandidatesFor(child)];
     for (const candidate of [...roots.candidatesFor(child), ...presented]) {
       if (++attempts > MAX_SIGNATURE_CHECKS) break;
-      if (path.some((seen) => isSameEntity(seen, candidate)) || !signedBy(child, candidate)) continue;
+      if (path.includes(candidate) || isInPath(candidate, path) || !signedBy(child, candidate)) continue;
       if (roots.has(candidate)) return [...path, candidate];
       paths.push([...path, candidate]);
     }

@@ -73,7 +73,7 @@ function choosePaths(leaf: Certificate, candidates: Certificate[][], purpose: Pu
   const withinPolicy = candidates.filter(policiesHold);
   const [best, ...others] = withinPolicy
     .filter((path) => !path.some((certificate) => forbids(certificate, purpose)))
-    .sort((a, b) => validUntil(b) - validUntil(a));
+    .sort((a, b) => validUntil(b) - validUntil(a) || a.length - b.length);
   if (!best) return { ok: false, error: unusablePaths(leaf, candidates, withinPolicy, purpose) };
   const message = leafKeyProblem(leaf, purpose);
   if (message) return { ok: false, error: { code: 'insecure-algorithm', message, culprit: leaf, path: best } };
