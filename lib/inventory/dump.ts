@@ -1,17 +1,28 @@
+import { isDeepStrictEqual } from 'node:util';
 import { unique } from '@/lib/collections';
+import { describeRef } from '@/lib/model/ref';
 import type { Catalog } from './catalog';
 import type { Cluster } from './cluster';
 import { markRead } from './coverage';
 import { intake } from './intake';
 import { kindKey, type Kind } from './kind';
 import { Namespace } from './kinds/network';
-import type { FilePosition } from './object';
+import { describePosition, type FilePosition, type KubeObject } from './object';
 
 export interface Dump {
   /** Takes in one object. Returns whether it was of a kind that trustmap reads, and readable. */
   add(raw: unknown, position?: FilePosition): boolean;
   /** Records what the dump covers. Call it once, after the last object. */
   finish(): void;
+}
+
+/** Overlays and patches in a repository define one object several times, and only one of them can be judged. */
+function noteConflict(cluster: Cluster, kind: Kind, later: KubeObject): void {
+  const earlier = cluster.get(kind, later.metadata.namespace, later.metadata.name);
+  if (!earlier?.position || !later.position) return;
+  if (isDeepStrictEqual({ ...earlier, position: later.position }, later)) return;
+  const [first, second] = [earlier.position, later.position].map(describePosition);
+  cluster.setGap(describeRef(cluster.ref(later)), `defined differently in ${first} and ${second}; the last is judged`);
 }
 
 /**
@@ -29,7 +40,10 @@ export function openDump(cluster: Cluster, catalog: Catalog, namespaces: readonl
       const { namespace } = result.type === 'kept' ? result.object.metadata : result;
       kinds.add(result.kind);
       if (namespace !== undefined) inhabited.add(namespace);
-      if (namespace === undefined || namespaces.length === 0 || namespaces.includes(namespace)) cluster.accept(result);
+      if (namespace === undefined || namespaces.length === 0 || namespaces.includes(namespace)) {
+        if (result.type === 'kept') noteConflict(cluster, result.kind, result.object);
+        cluster.accept(result);
+      }
       return result.type === 'kept';
     },
     finish() {

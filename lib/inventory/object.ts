@@ -31,6 +31,8 @@ export interface FilePosition {
   line?: number;
 }
 
+export const describePosition = ({ file, line }: FilePosition): string => (line ? `${file}:${line}` : file);
+
 /** An object after intake: its Kubernetes shape, with only the declared fields left. Never changed afterwards. */
 export interface KubeObject {
   apiVersion: string;

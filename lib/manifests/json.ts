@@ -1,0 +1,93 @@
+import { DEEPEST_NESTING, LARGEST_OBJECT, TOO_DEEP, TOO_LARGE_OBJECT } from './limits';
+import { parseEach, problem, type Parsed, type Problem, type Span, type Value } from './parsed';
+import { parseYaml } from './yaml';
+
+const [LF, SPACE, QUOTE, HASH, COMMA, BACKSLASH] = [0x0a, 0x20, 0x22, 0x23, 0x2c, 0x5c];
+const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
+const ITEMS = Buffer.from('"items"');
+
+/** Flow-style YAML opens with a bracket too, but not with a quoted key. */
+export const looksLikeJson = (bytes: Buffer): boolean => /^[\s[]*\{\s*["}]/.test(bytes.toString('latin1', 0, 1024));
+
+/** One top-level value. `items` are the elements of an array, or of an object's `items`; `shell` is all the rest. */
+interface Outline {
+  type: 'outline';
+  shell: Span;
+  items: Span[];
+  end: number;
+  endLine: number;
+}
+
+/** The offset of the quote that ends a string, or -1. */
+function closingQuote(bytes: Buffer, opening: number): number {
+  for (let at = opening + 1; at < bytes.length && bytes[at] !== LF; at++) {
+    if (bytes[at] === QUOTE) return at;
+    if (bytes[at] === BACKSLASH) at++;
+  }
+  return -1;
+}
+
+/** Follows only brackets and strings, on bytes: a large dump does not fit in one string. */
+function outline(bytes: Buffer, start: number, firstLine: number): Outline | Problem {
+  const items: Span[] = [];
+  const itemDepth = bytes[start] === OPEN_ARRAY ? 1 : 2;
+  let [line, depth, lastString, itemStart, itemLine, itemsStart, itemsEnd] = [firstLine, 0, 0, 0, 0, -1, -1];
+  for (let at = start; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === LF) line++;
+    else if (byte === QUOTE) {
+      lastString = at;
+      at = closingQuote(bytes, at);
+      if (at === -1 && bytes.includes(LF, lastString)) return problem('not valid JSON (a string is not closed)', line);
+      if (at === -1) break;
+    } else if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) {
+      if (depth === itemDepth) [itemStart, itemLine] = [at, line];
+      if (++depth > DEEPEST_NESTING) return problem(TOO_DEEP, line);
+      const mayBeItems = byte === OPEN_ARRAY && depth === itemDepth && itemsStart === -1;
+      if (mayBeItems && (depth === 1 || ITEMS.equals(bytes.subarray(lastString, lastString + ITEMS.length)))) {
+        itemsStart = at + 1;
+      }
+    } else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) {
+      const inItems = itemsStart !== -1 && itemsEnd === -1;
+      depth--;
+      if (inItems && depth === itemDepth) items.push({ bytes: bytes.subarray(itemStart, at + 1), line: itemLine });
+      if (inItems && depth < itemDepth) itemsEnd = at;
+      if (depth > 0) continue;
+      const shell =
+        items.length > 0
+          ? Buffer.concat([bytes.subarray(start, itemsStart), bytes.subarray(itemsEnd, at + 1)])
+          : bytes.subarray(start, at + 1);
+      return { type: 'outline', shell: { bytes: shell, line: firstLine }, items, end: at + 1, endLine: line };
+    }
+  }
+  return problem('cut off: the JSON ends before its brackets are closed', line);
+}
+
+function parseValue(span: Span): Value | Problem {
+  if (span.bytes.length > LARGEST_OBJECT) return problem(TOO_LARGE_OBJECT, span.line);
+  try {
+    return { type: 'value', value: JSON.parse(span.bytes.toString()), line: span.line };
+  } catch {
+    // YAML forgives the trailing commas of hand-edited JSON, and unlike JSON.parse always says where it stopped.
+    const lenient = parseYaml(span);
+    return lenient.type === 'problem' ? problem('not valid JSON', lenient.line) : lenient;
+  }
+}
+
+/** Parses any number of JSON values, on one line each or not. */
+export function* parseJsonValues({ bytes, line }: Span): Generator<Parsed> {
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at] ?? SPACE;
+    if (byte === LF) line++;
+    if (byte === HASH) at = (bytes.indexOf(LF, at) + 1 || bytes.length + 1) - 2;
+    if (byte <= SPACE || byte === COMMA || byte === HASH) continue;
+    if (byte !== OPEN_ARRAY && byte !== OPEN_OBJECT) return yield problem('text after the end of the JSON', line);
+    const found = outline(bytes, at, line);
+    if (found.type === 'problem') return yield found;
+    const shell = parseValue(found.shell);
+    yield shell.type === 'value' && found.items.length > 0
+      ? { type: 'list', shell: shell.value, items: parseEach(found.items, parseValue) }
+      : shell;
+    [at, line] = [found.end - 1, found.endLine];
+  }
+}

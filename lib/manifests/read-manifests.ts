@@ -1,0 +1,59 @@
+import { isRecord } from '@/lib/collections';
+import { splitDocuments } from './documents';
+import { toUtf8 } from './encoding';
+import { looksLikeJson, parseJsonValues } from './json';
+import { problem, type Parsed, type Problem, type Value } from './parsed';
+import { parseYamlDocument } from './yaml-list';
+
+/** Something with an `apiVersion` and a `kind`. Nothing else about it is checked, and it still holds its keys. */
+export interface Manifest {
+  type: 'manifest';
+  object: Record<string, unknown>;
+  line: number;
+}
+
+/** The API server leaves these out of the items of a typed list, such as a SecretList. */
+type Implied = { apiVersion?: unknown; kind?: string };
+
+function impliedBy(list: unknown, outer: Implied): Implied {
+  if (!isRecord(list)) return outer;
+  const kind = typeof list.kind === 'string' ? /^(.+)List$/.exec(list.kind)?.[1] : undefined;
+  return kind ? { apiVersion: list.apiVersion, kind } : {};
+}
+
+function* unwrapValue({ value, line, itemLines }: Value, implied: Implied): Generator<Manifest | Problem> {
+  const items: unknown = isRecord(value) ? value.items : value;
+  if (Array.isArray(items)) {
+    const inner = impliedBy(value, implied);
+    for (const [index, item] of items.entries()) {
+      yield* unwrapValue({ type: 'value', value: item, line: itemLines?.[index] ?? line }, inner);
+    }
+  } else if (isRecord(value)) {
+    const object = implied.kind && value.kind === undefined ? { ...implied, ...value } : value;
+    const [hasVersion, hasKind] = [typeof object.apiVersion === 'string', typeof object.kind === 'string'];
+    if (hasVersion && hasKind) yield { type: 'manifest', object, line };
+    else if (hasVersion !== hasKind && isRecord(object.metadata)) {
+      yield problem(`an object without ${hasKind ? 'an apiVersion' : 'a kind'}`, line);
+    }
+  }
+}
+
+function* unwrap(parsed: Parsed, implied: Implied = {}): Generator<Manifest | Problem> {
+  if (parsed.type === 'problem') yield parsed;
+  else if (parsed.type === 'value') yield* unwrapValue(parsed, implied);
+  else for (const item of parsed.items) yield* unwrap(item, impliedBy(parsed.shell, implied));
+}
+
+/**
+ * The Kubernetes objects in a saved file, in order, with lists unwrapped. A part that cannot be read gives a problem
+ * and the rest is still read. Documents that are not Kubernetes objects are passed over. Never throws.
+ */
+export function* readManifests(saved: Buffer): Generator<Manifest | Problem> {
+  const bytes = toUtf8(saved);
+  if (!Buffer.isBuffer(bytes)) return yield bytes;
+  for (const document of splitDocuments(bytes)) {
+    if ('type' in document) yield document;
+    else if (!looksLikeJson(document.bytes)) yield* unwrap(parseYamlDocument(document));
+    else for (const parsed of parseJsonValues(document)) yield* unwrap(parsed);
+  }
+}

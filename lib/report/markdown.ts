@@ -1,0 +1,97 @@
+import { unique } from '@/lib/collections';
+import { describePosition } from '@/lib/inventory/object';
+import type { Finding } from '@/lib/model/finding';
+import { printable, printableLine } from '@/lib/text/terminal';
+import { capitalise, count, listOf } from '@/lib/text/words';
+import type { Report } from './report';
+import { nameObject, overviewOf, splitFindings, standingOf, statusSentence, unknownGroups } from './summary';
+
+/** GitHub refuses a comment of more than 65,536 characters. These leave room for the summary and the headings. */
+const ROOM_FOR_FINDINGS = 44_000;
+const ROOM_FOR_A_LIST = 6000;
+
+/** Text that stays text: no markup or HTML, and with a word joiner, no mention or automatic link. */
+const plain = (text: string): string =>
+  printableLine(text)
+    .replace(/[\\`*_[\]<>&|~$#!]/g, '\\$&')
+    .replace(/@|:(?=\/\/)|\bwww(?=\.)/gi, '$&&#8288;');
+
+const inline = (text: string): string => `\`${printableLine(text).replaceAll('`', "'")}\``;
+
+const prose = (text: string): string =>
+  text
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 ? inline(part) : plain(part)))
+    .join('');
+
+function fenced(text: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${printable(text.trimEnd())}\n${fence}`;
+}
+
+function describeFinding(finding: Finding, report: Report): string {
+  const { severity, title, subject, explanation, consequence, logLine, fix } = finding;
+  const position = report.positionOf(subject);
+  const facts = [nameObject(subject, report.posture), position && describePosition(position), finding.rule];
+  const paragraphs = [
+    `### ${capitalise(severity)}: ${plain(title)}`,
+    facts.flatMap((fact) => (fact ? inline(fact) : [])).join(' · '),
+    `**Cause.** ${prose(explanation)}`,
+    consequence && `**Effect.** ${prose(consequence)}`,
+    logLine && fenced(logLine),
+    ...fix.flatMap(({ text, code, language, alternative }, index) => [
+      `**${index === 0 ? 'Fix.' : alternative ? 'Or:' : 'Then:'}** ${prose(text)}`,
+      code && fenced(code, language),
+    ]),
+  ];
+  return `\n${paragraphs.filter(Boolean).join('\n\n')}\n`;
+}
+
+function* within(room: number, pieces: readonly string[]): Generator<string> {
+  for (const [index, piece] of pieces.entries()) {
+    room -= piece.length;
+    if (room < 0) return yield `\n…and ${pieces.length - index} more, which \`trustmap scan\` lists.\n`;
+    yield piece;
+  }
+}
+
+function* section(heading: string, items: readonly string[]): Generator<string> {
+  if (items.length === 0) return;
+  yield `\n### ${heading}\n\n`;
+  yield* within(
+    ROOM_FOR_A_LIST,
+    items.map((item) => `- ${item}\n`),
+  );
+}
+
+/** A pull-request comment. */
+export function* markdown(report: Report): Generator<string> {
+  const { posture } = report;
+  const { pressing, other } = splitFindings(report);
+  yield `## trustmap: ${statusSentence(posture)}\n\n`;
+  for (const [label, text] of overviewOf(report)) yield `- **${label}:** ${plain(text)}\n`;
+  yield* section(
+    'Not read, so the findings may be incomplete',
+    posture.gaps.map(({ cluster, resource, reason }) => `${inline(resource)} in ${inline(cluster)}: ${prose(reason)}`),
+  );
+  yield* within(
+    ROOM_FOR_FINDINGS,
+    pressing.map((finding) => describeFinding(finding, report)),
+  );
+  yield* section(
+    'Also worth knowing',
+    other.map((finding) => {
+      const standing = standingOf(finding, report);
+      const subject = inline(nameObject(finding.subject, posture));
+      return `${capitalise(finding.severity)}, ${subject}: ${plain(finding.title)}${standing ? ` (${plain(standing)})` : ''}`;
+    }),
+  );
+  yield* section(
+    'Unknown, and what would settle it',
+    unknownGroups(posture).map(([settledBy, connections]) => {
+      const declarers = unique(connections.map(({ declaredBy }) => inline(nameObject(declaredBy, posture))));
+      return `${count(connections.length, 'connection')} of ${listOf(declarers)}: ${prose(settledBy)}`;
+    }),
+  );
+}

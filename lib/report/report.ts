@@ -1,0 +1,20 @@
+import type { FilePosition } from '@/lib/inventory/object';
+import type { Finding } from '@/lib/model/finding';
+import type { Posture } from '@/lib/model/posture';
+import type { Ref } from '@/lib/model/ref';
+
+/** What every output format is made from. */
+export interface Report {
+  posture: Posture;
+  /** trustmap's own. */
+  version: string;
+  /** Where an object stands in the input, if that was files. */
+  positionOf(ref: Ref): FilePosition | undefined;
+  /** Set with `--baseline`: whether a finding is new or has grown worse. */
+  isNew?: (finding: Finding) => boolean;
+  /** Set when the output goes straight to a person. */
+  terminal?: { width: number; colour: boolean };
+}
+
+/** Gives the output in pieces, so that a large one is never in memory whole. */
+export type Format = (report: Report) => Iterable<string>;

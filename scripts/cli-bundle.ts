@@ -1,0 +1,42 @@
+import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { build, type BuildOptions } from 'esbuild';
+
+const ROOT = join(import.meta.dirname, '..');
+
+/** Bundled CommonJS packages call `require` for Node's own modules. */
+const REQUIRE =
+  "import { createRequire as __createRequire } from 'node:module';const require = __createRequire(import.meta.url);";
+
+/** Bundles the command line into `outdir`, beside the dashboard's `web` folder. */
+export async function bundleCli(outdir = join(ROOT, 'dist')): Promise<void> {
+  const old = existsSync(outdir) ? readdirSync(outdir) : [];
+  for (const name of old.filter((each) => each.endsWith('.js'))) rmSync(join(outdir, name));
+  const common: BuildOptions = { absWorkingDir: ROOT, outdir, bundle: true, platform: 'node', format: 'esm' };
+  await Promise.all([
+    build({
+      ...common,
+      entryPoints: { main: 'server/cli/main.ts' },
+      target: 'node20.19',
+      splitting: true,
+      minifySyntax: true,
+      minifyWhitespace: true,
+      lineLimit: 200,
+      banner: { js: REQUIRE },
+      define: { 'process.env.NODE_ENV': '"production"' },
+    }),
+    build({
+      ...common,
+      entryPoints: { trustmap: 'server/cli/launch.ts' },
+      target: 'node12.20',
+      banner: { js: '#!/usr/bin/env node' },
+      plugins: [
+        {
+          name: 'main-stays-apart',
+          setup: (plugin) => plugin.onResolve({ filter: /^\.\/main$/ }, () => ({ path: './main.js', external: true })),
+        },
+      ],
+    }),
+  ]);
+  chmodSync(join(outdir, 'trustmap.js'), 0o755);
+}

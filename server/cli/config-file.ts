@@ -1,0 +1,66 @@
+import { dirname, isAbsolute, join } from 'node:path';
+import { isRecord } from '@/lib/collections';
+import { toUtf8 } from '@/lib/manifests/encoding';
+import { parseYaml } from '@/lib/manifests/yaml';
+import type { Acceptance } from '@/lib/policy';
+import { readFlagFile, STANDARD_INPUT } from '@/server/read-file';
+import { ScanError } from '@/server/sources/source';
+import { keyOf, type Option } from './option';
+import { OPTIONS } from './options';
+import type { Layer } from './settings';
+import { instant, labelled } from './values';
+
+async function readMapping(file: string): Promise<Record<string, unknown>> {
+  const bytes = toUtf8(await readFlagFile('--config', file));
+  const parsed = Buffer.isBuffer(bytes) ? parseYaml({ bytes, line: 1 }) : bytes;
+  if (parsed.type === 'problem') throw new ScanError(`${file}: line ${parsed.line ?? 1}: ${parsed.reason}`);
+  const mapping = parsed.value ?? {};
+  if (!isRecord(mapping)) throw new ScanError(`${file}: expected keys and values, such as "fail-on: warning"`);
+  return mapping;
+}
+
+function refuseUnknownKeys(where: string, mapping: object, known: readonly string[]): void {
+  const unknown = Object.keys(mapping).find((key) => !known.includes(key));
+  if (unknown === undefined) return;
+  const bare = (key: string): string => key.toLowerCase().replace(/[-_]|s$/g, '');
+  const meant = known.find((key) => bare(key) === bare(unknown));
+  const hint = meant ? `Did you mean "${meant}"?` : `The keys are: ${known.join(', ')}.`;
+  throw new ScanError(`${where}: unknown key "${unknown}". ${hint}`);
+}
+
+function textsOf(where: string, value: unknown, { repeatable }: Pick<Option, 'repeatable'>): string[] | undefined {
+  if (value === undefined || value === null) return undefined;
+  const values: unknown[] = repeatable && Array.isArray(value) ? value : [value];
+  if (values.every((each) => typeof each !== 'object')) return values.map(String);
+  throw new ScanError(`${where}: expected ${repeatable ? 'a value or a list of values' : 'a single value'}`);
+}
+
+function readAcceptance(where: string, entry: unknown): Acceptance {
+  if (!isRecord(entry)) throw new ScanError(`${where}: expected an id and a reason`);
+  const keys = ['id', 'cluster', 'reason', 'until'];
+  refuseUnknownKeys(where, entry, keys);
+  const [id, cluster, reason, until] = keys.map((key) => textsOf(`${where}.${key}`, entry[key], {})?.[0]?.trim());
+  if (!id || !reason) throw new ScanError(`${where}: needs ${id ? 'a reason' : "a finding's id"}`);
+  if (typeof entry.id !== 'string') throw new ScanError(`${where}.id: put it in quotes, or YAML takes it for a number`);
+  return { id, cluster, reason, until: until ? labelled(`${where}.until`, () => instant(until)) : undefined };
+}
+
+function readAccepted(file: string, entries: unknown): Acceptance[] {
+  if (!Array.isArray(entries)) throw new ScanError(`${file}: accepted: expected a list`);
+  return entries.map((entry, index) => readAcceptance(`${file}: accepted[${index}]`, entry));
+}
+
+/** Reads a YAML or JSON file whose keys are the long flags, and `accepted`. */
+export async function readConfigFile(file: string): Promise<{ layer: Layer; accepted: Acceptance[] }> {
+  const mapping = await readMapping(file);
+  refuseUnknownKeys(file, mapping, [...Object.keys(OPTIONS).map(keyOf), 'accepted']);
+  const label = (name: string): string => `${file}: ${keyOf(name)}`;
+  return {
+    accepted: readAccepted(file, mapping.accepted ?? []),
+    layer: {
+      label,
+      textsOf: (name, option) => textsOf(label(name), mapping[keyOf(name)], option),
+      locate: (path) => (path === STANDARD_INPUT || isAbsolute(path) ? path : join(dirname(file), path)),
+    },
+  };
+}

@@ -1,0 +1,14 @@
+import type { Posture } from '@/lib/model/posture';
+import type { RunningScanner } from '@/server/scanner/current';
+import { ScanError } from '@/server/sources/source';
+import { showProgress } from './terminal';
+
+/** Scans with progress on standard error. Throws when no source could be read. */
+export async function firstScan(scanner: RunningScanner): Promise<Posture> {
+  const hideProgress = showProgress(scanner);
+  await scanner.rescan();
+  hideProgress();
+  const posture = scanner.posture();
+  if (!posture) throw new ScanError(scanner.status().error ?? 'there is nothing to read');
+  return posture;
+}

@@ -1,0 +1,16 @@
+import { describeFailure } from '@/server/failure';
+import { run } from './program';
+import { say } from './terminal';
+
+function fail(error: unknown): number {
+  say(`trustmap: ${describeFailure(error)}`);
+  return 2;
+}
+
+// `print` hears of a failed write through its callback. Without a listener, the same failure would also crash.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+process.on('uncaughtException', (error) => process.exit(fail(error)));
+
+const status = await run(process.argv.slice(2)).catch(fail);
+// Open listeners and kept-alive connections would hold the process, so it ends as soon as its output is out.
+process.stdout.write('', () => process.stderr.write('', () => process.exit(status)));

@@ -1,0 +1,65 @@
+import { catalog } from '@/lib/adapters';
+import { evaluate, findCertificate } from '@/lib/evaluate';
+import type { Certificate } from '@/lib/pki/certificate';
+import { describeDefect } from '@/lib/pki/defects';
+import { readExpectedMaterial } from '@/lib/pki/read-material';
+import { readFlagFile, STANDARD_INPUT } from '@/server/read-file';
+import { Scanner } from '@/server/scanner/scanner';
+import { ScanError, type Source } from '@/server/sources/source';
+import type { Settings } from './options';
+
+async function readTrust(file: string): Promise<Certificate[]> {
+  const { certificates, defect } = readExpectedMaterial(await readFlagFile('--trust', file));
+  // A client could not load DER or PKCS#7, but here they name the roots just as well. A root that is lost does not.
+  const partlyLost = defect === 'truncated' || defect === 'corrupt' || defect === 'too-large';
+  if (certificates.length > 0 && !partlyLost) return certificates;
+  throw new ScanError(`--trust ${file} ${defect ? describeDefect(defect).cause : 'holds no certificate'}`);
+}
+
+/** Whether a live cluster is read: by default, and beside files only when it is asked for. */
+export const readsLiveCluster = ({ demo, from, context, kubeconfig }: Settings): boolean =>
+  context.length > 0 || kubeconfig !== undefined || (!demo && from.length === 0);
+
+async function chooseSources(settings: Settings): Promise<Source[]> {
+  const { kubeconfig, context: contexts, namespace: namespaces, as, from } = settings;
+  const sources: Source[] = [];
+  if (from.length > 0) {
+    const { fileSources } = await import('@/server/sources/files');
+    sources.push(...fileSources(from, catalog, namespaces));
+  }
+  if (readsLiveCluster(settings)) {
+    const { clusterSources } = await import('@/server/sources/cluster');
+    sources.push(...(await clusterSources({ kubeconfig, contexts, namespaces, as }, catalog)));
+  }
+  const twice = sources.find(({ name }, index) => sources.findIndex((other) => other.name === name) < index);
+  if (twice) throw new ScanError(`two clusters are called ${twice.name}: rename one with --from NAME=PATH`);
+  return sources;
+}
+
+async function openDemo(settings: Settings): Promise<{ sources: Source[]; trust: Certificate[] }> {
+  if (settings.from.length > 0 || settings.namespace.length > 0 || readsLiveCluster(settings)) {
+    throw new ScanError('--demo cannot be combined with --from, --kubeconfig, --context or --namespace');
+  }
+  const { demoSource, demoTrust } = await import('@/server/sources/demo');
+  return { sources: [demoSource(catalog)], trust: await demoTrust() };
+}
+
+/** A scanner for the sources that the settings name. It has not read them yet. */
+export async function openScanner(settings: Settings, { live }: { live: boolean }): Promise<Scanner> {
+  if (settings.from.filter(({ path }) => path === STANDARD_INPUT).length > 1) {
+    throw new ScanError('--from names standard input twice');
+  }
+  const given = (await Promise.all(settings.trust.map(readTrust))).flat();
+  const opened = settings.demo ? await openDemo(settings) : { sources: await chooseSources(settings), trust: [] };
+  const expiry = { warningDays: settings.expiryWarningDays, criticalDays: settings.expiryCriticalDays };
+  const basis = { trust: [...opened.trust, ...given], policy: { expiry, accepted: settings.accepted } };
+  return new Scanner({
+    sources: opened.sources,
+    at: settings.at,
+    live,
+    judge: {
+      evaluate: (inventory, at) => evaluate({ ...basis, inventory, at }),
+      certificateDer: (inventory, sha256) => findCertificate({ ...basis, inventory, at: Date.now() }, sha256)?.der,
+    },
+  });
+}

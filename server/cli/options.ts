@@ -1,0 +1,76 @@
+// Every setting. A line here gives a flag, its help, a TRUSTMAP_* variable, a config key and a typed field.
+import { SEVERITIES } from '@/lib/model/finding';
+import { DEFAULT_POLICY, type Acceptance } from '@/lib/policy';
+import { FORMATS, type FormatName } from '@/lib/report/formats';
+import { defaulted, optional, repeated, toggle, type OptionTable, type SettingsOf } from './option';
+import { clusterPath, days, hostName, moment, namespaceName, oneOf, path, port, token, word } from './values';
+
+const formats = Object.keys(FORMATS) as FormatName[];
+
+/** What to read. */
+export const SOURCE_OPTIONS = {
+  kubeconfig: optional(path, { value: 'FILE', help: 'The kubeconfig, in place of $KUBECONFIG or ~/.kube/config' }),
+  context: repeated(word, { value: 'NAME', help: 'A context to read, in place of the current one' }),
+  namespace: repeated(namespaceName, {
+    short: 'n',
+    value: 'NAME',
+    help: 'Read only this namespace; with --from, a single one is also given to objects that name none',
+  }),
+  as: optional(word, { value: 'USER', help: 'The user to impersonate' }),
+  from: repeated(clusterPath, {
+    short: 'f',
+    value: '[CLUSTER=]PATH',
+    help: 'Read a file, a folder or - (standard input) in place of a live cluster',
+  }),
+  demo: toggle(false, 'Read the built-in demo clusters'),
+} satisfies OptionTable;
+
+/** How to judge it. */
+export const JUDGING_OPTIONS = {
+  trust: repeated(path, { value: 'FILE', help: "Your organisation's root certificates, which outside callers trust" }),
+  at: optional(moment, { value: 'TIME', help: 'Judge at another time: 2027-03-01, 2027-03-01T14:00Z or +30d' }),
+  expiryWarningDays: defaulted(days, String(DEFAULT_POLICY.expiry.warningDays), {
+    value: 'DAYS',
+    help: 'How long before an expiry to warn',
+  }),
+  expiryCriticalDays: defaulted(days, String(DEFAULT_POLICY.expiry.criticalDays), {
+    value: 'DAYS',
+    help: 'How long before an expiry it becomes critical',
+  }),
+} satisfies OptionTable;
+
+export const SCAN_OPTIONS = {
+  output: defaulted(oneOf(formats), 'table', { short: 'o', value: 'FORMAT', help: `One of ${formats.join(', ')}` }),
+  failOn: defaulted(oneOf([...SEVERITIES, 'never'] as const), 'critical', {
+    value: 'SEVERITY',
+    help: 'Exit with 1 on a finding at least this bad: critical, warning, info or never',
+  }),
+  baseline: optional(path, {
+    value: 'FILE',
+    help: 'The JSON of an earlier scan: fail only on findings that are new or worse',
+  }),
+} satisfies OptionTable;
+
+export const SERVE_OPTIONS = {
+  port: defaulted(port, '8509', { value: 'PORT', help: 'The port to listen on; 0 takes a free one' }),
+  host: defaulted(word, '127.0.0.1', {
+    value: 'ADDRESS',
+    help: 'The address to listen on; beyond loopback it needs --auth-token or --behind-proxy',
+  }),
+  open: toggle(true, 'Do not open a browser'),
+  authToken: optional(token, {
+    value: 'TOKEN',
+    help: 'Ask for this token; set TRUSTMAP_AUTH_TOKEN to keep it out of the process list',
+  }),
+  behindProxy: toggle(false, 'A proxy in front does the login, and nothing else can reach the port'),
+  allowedHost: repeated(hostName, { value: 'NAME', help: 'A host name under which the dashboard is reached' }),
+  metricsPort: optional(port, { value: 'PORT', help: 'A second port, with only /metrics, /healthz and /readyz' }),
+  metricsHost: defaulted(word, '127.0.0.1', { value: 'ADDRESS', help: 'The address of --metrics-port' }),
+} satisfies OptionTable;
+
+export const OPTIONS = { ...SOURCE_OPTIONS, ...JUDGING_OPTIONS, ...SCAN_OPTIONS, ...SERVE_OPTIONS };
+
+export type Settings = SettingsOf<typeof OPTIONS> & {
+  /** Only the config file has these. */
+  accepted: Acceptance[];
+};

@@ -1,0 +1,109 @@
+import { Command, CommanderError, Option as Flag } from 'commander';
+import { version } from '@/package.json';
+import { ScanError } from '@/server/sources/source';
+import { flagOf, type Option, type OptionTable } from './option';
+import { JUDGING_OPTIONS, SCAN_OPTIONS, SERVE_OPTIONS, SOURCE_OPTIONS, type Settings } from './options';
+import { resolveSettings, strayVariables } from './settings';
+import { say } from './terminal';
+
+interface Subcommand {
+  summary: string;
+  /** Beside those for sources and judging, which every command has. */
+  options: OptionTable;
+  /** The names of its positional arguments. */
+  operands?: string[];
+  /** Returns the exit status. Imports its code only now, so that `--help` and a typo are answered at once. */
+  run(settings: Settings, operands: string[]): Promise<number>;
+}
+
+const COMMANDS: Record<string, Subcommand> = {
+  serve: {
+    summary: 'Open the dashboard (the default)',
+    options: SERVE_OPTIONS,
+    run: async (settings) => (await import('./serve')).serve(settings),
+  },
+  scan: {
+    summary: 'Scan once, and print the findings',
+    options: SCAN_OPTIONS,
+    run: async (settings) => (await import('./scan')).scan(settings),
+  },
+};
+
+const EPILOGUE = `
+Examples:
+  trustmap                                   The dashboard, for the current context
+  trustmap --demo                            The same without a cluster
+  trustmap --context prod --context staging  Two clusters, judged together
+  trustmap scan -n shop                      The findings of one namespace
+  trustmap scan --at +30d                    What fails in 30 days if nothing is renewed
+  helm template shop ./chart | trustmap scan -n shop -f -
+
+Each flag is also a variable (TRUSTMAP_FAIL_ON) and a key of the --config file (fail-on).
+Exit status: 0; 1 when a finding reaches --fail-on; 2 when trustmap could not scan.`;
+
+function describeFlag(name: string, option: Option): Flag {
+  const { short, value, help, repeatable, fallback } = option;
+  const note = repeatable ? ' (repeatable)' : value && fallback ? ` (default: ${fallback})` : '';
+  return new Flag(`${short ? `-${short}, ` : ''}${flagOf(name, option)}${value ? ` <${value}>` : ''}`, help + note);
+}
+
+/** Declares the flags, and returns the record into which their texts are collected as they are parsed. */
+function declareFlags(command: Command, own: OptionTable): Record<string, string[]> {
+  const config: Pick<Option, 'help' | 'value'> = { value: 'FILE', help: 'A YAML file of settings' };
+  const groups: Record<string, OptionTable> = {
+    'Sources:': SOURCE_OPTIONS,
+    'Judging:': JUDGING_OPTIONS,
+    'Options:': { ...own, config: { ...config, read: () => undefined } },
+  };
+  const given: Record<string, string[]> = {};
+  for (const [heading, table] of Object.entries(groups)) {
+    for (const [name, option] of Object.entries(table)) {
+      const flag = describeFlag(name, option).helpGroup(heading);
+      command.addOption(flag).on(`option:${flag.name()}`, (text?: string) => {
+        (given[name] ??= []).push(text ?? String(!flag.negate));
+      });
+    }
+  }
+  return given;
+}
+
+function refuseStrayWord(word: string | undefined): void {
+  if (word === undefined) return;
+  if (Object.hasOwn(COMMANDS, word)) throw new ScanError(`put the command first: trustmap ${word} [options]`);
+  const commands = Object.keys(COMMANDS).join(', ');
+  throw new ScanError(`unexpected "${word}". The commands are ${commands}; each file needs its own --from.`);
+}
+
+/** Runs a command line, and returns its exit status. */
+export async function run(args: readonly string[]): Promise<number> {
+  let status = 0;
+  const program = new Command('trustmap')
+    .description('Predicts every TLS handshake in a Kubernetes cluster, and says why it fails and what to change.')
+    .version(version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => undefined })
+    .addHelpText('afterAll', EPILOGUE);
+  for (const [name, { summary, options, operands = [], run: runCommand }] of Object.entries(COMMANDS)) {
+    const command = program.command(name, { isDefault: name === 'serve' }).description(summary);
+    for (const operand of operands) command.argument(`<${operand}>`);
+    const flags = declareFlags(command, options);
+    command.allowExcessArguments().action(async () => {
+      refuseStrayWord(command.args[operands.length]);
+      for (const stray of strayVariables(process.env)) say(`trustmap: ${stray} is not a setting, and is ignored`);
+      status = await runCommand(await resolveSettings(flags, process.env), command.args);
+    });
+  }
+  try {
+    // kubectl takes `-o=json`, where commander would read the value as `=json`.
+    const words = args.flatMap((word) => (/^-[a-z]=/.test(word) ? [word.slice(0, 2), word.slice(3)] : word));
+    await program.parseAsync(words, { from: 'user' });
+    return status;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return 0;
+    if (error.code === 'commander.help') return 2;
+    // An unknown `--token=…` must not be echoed whole.
+    throw new ScanError(`${error.message.replace(/^error: |=[^']*(?=')/g, '')}. See trustmap --help.`);
+  }
+}

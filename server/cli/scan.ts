@@ -1,0 +1,43 @@
+import { toUtf8 } from '@/lib/manifests/encoding';
+import { isAtLeast, type Finding } from '@/lib/model/finding';
+import { newSince, parseBaseline, type Baseline } from '@/lib/report/baseline';
+import { FORMATS } from '@/lib/report/formats';
+import type { Report } from '@/lib/report/report';
+import { count } from '@/lib/text/words';
+import { version } from '@/package.json';
+import { readFlagFile } from '@/server/read-file';
+import { ScanError } from '@/server/sources/source';
+import { firstScan } from './first-scan';
+import { openScanner } from './open-scanner';
+import type { Settings } from './options';
+import { print, say } from './terminal';
+
+async function readBaseline(file: string): Promise<Baseline> {
+  const bytes = toUtf8(await readFlagFile('--baseline', file));
+  const baseline = Buffer.isBuffer(bytes) ? parseBaseline(bytes.toString().trim()) : undefined;
+  if (!baseline) throw new ScanError(`--baseline ${file}: not the output of \`trustmap scan -o json\``);
+  return baseline;
+}
+
+/** `trustmap scan`. Returns the exit status. */
+export async function scan(settings: Settings): Promise<number> {
+  const { output, failOn } = settings;
+  const baseline = settings.baseline === undefined ? undefined : await readBaseline(settings.baseline);
+  const scanner = await openScanner(settings, { live: false });
+  const posture = await firstScan(scanner);
+  const { stdout } = process;
+  const report: Report = {
+    posture,
+    version,
+    positionOf: (ref) => scanner.positionOf(ref),
+    isNew: baseline && newSince(baseline, posture),
+    terminal: stdout.isTTY ? { width: stdout.columns, colour: stdout.hasColors() } : undefined,
+  };
+  await print((await FORMATS[output]())(report));
+  if (output !== 'table' && posture.gaps.length > 0) {
+    say(`trustmap: the result may be incomplete: it has ${count(posture.gaps.length, 'gap')}`);
+  }
+  const fails = (finding: Finding): boolean =>
+    failOn !== 'never' && isAtLeast(finding.severity, failOn) && !finding.accepted && (report.isNew?.(finding) ?? true);
+  return posture.findings.some(fails) ? 1 : 0;
+}

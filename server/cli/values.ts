@@ -1,0 +1,88 @@
+// Parsers for the values of options. Each throws an InvalidValue that says what it expected.
+import { existsSync } from 'node:fs';
+import { DAY, HOUR, MINUTE } from '@/lib/text/time';
+import { listOf } from '@/lib/text/words';
+import type { FileInput } from '@/server/sources/files';
+import { ScanError } from '@/server/sources/source';
+
+class InvalidValue extends Error {}
+
+/** Runs a parser, and turns its complaint into one that says where the value was given. */
+export function labelled<T>(label: string, parse: () => T): T {
+  try {
+    return parse();
+  } catch (error) {
+    throw error instanceof InvalidValue ? new ScanError(`${label}: ${error.message}`) : error;
+  }
+}
+
+/** `locate` resolves a path as its writer meant it: in a config file, from that file's folder. */
+export type Parser<T> = (text: string, locate: (path: string) => string) => T;
+
+function expected(what: string, text: string): never {
+  throw new InvalidValue(`expected ${what}, not "${text}"`);
+}
+
+export const word = (text: string): string => text || expected('a value', text);
+
+export const path: Parser<string> = (text, locate) => locate(word(text));
+
+export const oneOf =
+  <Choice extends string>(choices: readonly Choice[]): Parser<Choice> =>
+  (text) =>
+    choices.find((choice) => choice === text.toLowerCase()) ??
+    expected(listOf(choices, { most: Infinity, conjunction: 'or' }), text);
+
+export function onOrOff(text: string): boolean {
+  if (/^(true|yes|on|1)$/i.test(text)) return true;
+  return /^(false|no|off|0)$/i.test(text) ? false : expected('true or false', text);
+}
+
+export const port = (text: string): number =>
+  /^\d{1,5}$/.test(text) && Number(text) < 2 ** 16 ? Number(text) : expected('a port from 0 to 65535', text);
+
+export const days = (text: string): number =>
+  /^\d{1,4}$/.test(text) ? Number(text) : expected('a number of days', text);
+
+export const namespaceName = (text: string): string =>
+  /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(text) ? text : expected('the name of one namespace', text);
+
+export const hostName = (text: string): string =>
+  /^[\w.-]+$/.test(text) ? text.toLowerCase() : expected('a host name, without scheme or port', text);
+
+export function token(text: string): string {
+  if (!/^\S{16,}$/.test(text.trim())) throw new InvalidValue('expected at least 16 characters, and no spaces');
+  return text.trim();
+}
+
+/** `[CLUSTER=]PATH`. A file whose own name holds `=` is taken as a path. */
+export const clusterPath: Parser<FileInput> = (text, locate) => {
+  const [, cluster, rest] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (cluster === undefined || existsSync(locate(text))) return { path: path(text, locate) };
+  return { cluster, path: rest ? locate(rest) : expected('a path after "="', text) };
+};
+
+const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
+
+/** `90m`, `12h`, `30d`, `2w`, in milliseconds. */
+export function timeSpan(text: string): number {
+  const [, amount, unit = ''] = /^(\d{1,5})([mhdw])$/.exec(text) ?? [];
+  return Number(amount) * (UNITS[unit] ?? expected('a number and m, h, d or w, such as 30d', text));
+}
+
+const INSTANT = /^(\d{4}-\d\d-\d\d)(?:[T ]((?:[01]\d|2[0-3]):\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d:?\d\d))?$/i;
+
+/** A date (midnight UTC), or a time with its zone. A time without one would mean another moment on each machine. */
+export function instant(text: string): number {
+  const [, date, clock = '00:00', zone = 'Z'] = INSTANT.exec(text) ?? [];
+  const time = Date.parse(`${date}T${clock}${zone.replace(/^(z|utc)$/i, 'Z').replace(/(\d\d)(\d\d)/, '$1:$2')}`);
+  // Date.parse rolls 30 February over into March.
+  const exists = date && !Number.isNaN(time) && new Date(date).toISOString().startsWith(date);
+  return exists ? time : expected('a date (2027-03-01) or a time with its zone (2027-03-01T14:00Z)', text);
+}
+
+/** An instant, or `+30d` or `-12h` from now. */
+export function moment(text: string): number {
+  if (text === 'now') return Date.now();
+  return /^[+-]/.test(text) ? Date.now() + (text.startsWith('+') ? 1 : -1) * timeSpan(text.slice(1)) : instant(text);
+}

@@ -1,0 +1,13 @@
+import { debuglog } from 'node:util';
+import { withoutCredentials } from '@/lib/inventory/credentials';
+import { ScanError } from './sources/source';
+
+const debug = debuglog('trustmap');
+
+/** One line for the user, whatever was thrown. */
+export function describeFailure(error: unknown): string {
+  if (error instanceof ScanError) return error.message;
+  debug('%s', error instanceof Error ? error.stack : error);
+  const [message = ''] = withoutCredentials(error instanceof Error ? error.message : String(error)).split('\n');
+  return `Unexpected error: ${message} (NODE_DEBUG=trustmap shows where)`;
+}

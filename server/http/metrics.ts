@@ -1,0 +1,111 @@
+import { Gauge, Registry } from 'prom-client';
+import { groupBy } from '@/lib/collections';
+import { VERDICTS, type Connection } from '@/lib/model/connection';
+import type { Posture } from '@/lib/model/posture';
+import type { ScanStatus } from '@/lib/model/status';
+import type { RunningScanner } from '@/server/scanner/current';
+
+export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
+
+/** The paths that end soonest are the ones to alert on, so past this many the latest are left out. */
+const MOST_PATH_SERIES = 10_000;
+
+type Labels = Record<string, string>;
+type Sample = [labels: Labels, value: number];
+
+interface Metric<Subject> {
+  name: string;
+  help: string;
+  /** Samples with the same labels are summed. */
+  samples(subject: Subject): Sample[];
+}
+
+const seconds = (time: string): number => Date.parse(time) / 1000;
+
+/** The `secret_*` labels are those of x509-certificate-exporter, so that the two can be joined. */
+function pathLabels({ declaredBy, presented }: Connection): Labels {
+  const secret = presented?.storedIn?.ref.kind === 'Secret' ? presented.storedIn : undefined;
+  const [, quoted, plain] = /^\w+(?:\['(.*)'\]|\.(.*))$/.exec(secret?.field ?? '') ?? [];
+  return {
+    cluster: declaredBy.cluster,
+    object_kind: declaredBy.kind,
+    object_namespace: declaredBy.namespace ?? '',
+    object_name: declaredBy.name,
+    secret_namespace: secret?.ref.namespace ?? '',
+    secret_name: secret?.ref.name ?? '',
+    secret_key: quoted ?? plain ?? '',
+  };
+}
+
+/** One sample for each declaring object and Secret, not for each host name: the soonest. */
+function pathExpiries({ connections }: Posture): Sample[] {
+  const soonestFirst = connections
+    .flatMap((connection): Sample[] =>
+      connection.expiry ? [[pathLabels(connection), seconds(connection.expiry.at)]] : [],
+    )
+    .sort(([, a], [, b]) => a - b);
+  const series = groupBy(soonestFirst, ([labels]) => Object.values(labels).join('\n'));
+  return [...series.values()].slice(0, MOST_PATH_SERIES).map(([soonest]) => soonest);
+}
+
+const POSTURE_METRICS: Metric<Posture>[] = [
+  {
+    name: 'trustmap_findings',
+    help: 'Findings that nobody has accepted.',
+    samples: ({ findings }) =>
+      findings.map(({ cluster, rule, severity, accepted }) => [{ cluster, rule, severity }, accepted ? 0 : 1]),
+  },
+  {
+    name: 'trustmap_connections',
+    help: 'Connections by verdict.',
+    samples: ({ clusters, connections }) => [
+      ...clusters.flatMap(({ name }) => VERDICTS.map((verdict): Sample => [{ cluster: name, verdict }, 0])),
+      ...connections.map(({ declaredBy: { cluster }, verdict }): Sample => [{ cluster, verdict }, 1]),
+    ],
+  },
+  {
+    name: 'trustmap_path_expiry_timestamp_seconds',
+    help: "When a connection's best certificate path ends, whichever certificate on it ends first.",
+    samples: pathExpiries,
+  },
+  {
+    name: 'trustmap_gaps',
+    help: 'Things that could not be read.',
+    samples: ({ clusters, gaps }) => [
+      ...clusters.map(({ name }): Sample => [{ cluster: name }, 0]),
+      ...gaps.map(({ cluster }): Sample => [{ cluster }, 1]),
+    ],
+  },
+];
+
+const STATUS_METRICS: Metric<ScanStatus>[] = [
+  {
+    name: 'trustmap_last_successful_scan_timestamp_seconds',
+    help: 'When a source was last read.',
+    samples: ({ scannedAt }) => (scannedAt ? [[{}, seconds(scannedAt)]] : []),
+  },
+  {
+    name: 'trustmap_scan_failing',
+    help: '1 if the last scan gave no result, so that the other metrics are stale.',
+    samples: ({ error }) => [[{}, error ? 1 : 0]],
+  },
+];
+
+function register<Subject>(registry: Registry, metrics: readonly Metric<Subject>[], subject: Subject): void {
+  for (const metric of metrics) {
+    const samples = metric.samples(subject);
+    if (!samples[0]) continue;
+    const { name, help } = metric;
+    const gauge = new Gauge({ name, help, labelNames: Object.keys(samples[0][0]), registers: [registry] });
+    for (const [labels, value] of samples) gauge.inc(labels, value);
+  }
+}
+
+/** Built afresh for each scrape, so that a series goes when its object does. */
+export function renderMetrics(scanner: Pick<RunningScanner, 'status' | 'posture'>): Promise<string> {
+  const registry = new Registry();
+  const posture = scanner.posture();
+  if (posture) register(registry, POSTURE_METRICS, posture);
+  register(registry, STATUS_METRICS, scanner.status());
+  return registry.metrics();
+}

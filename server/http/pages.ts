@@ -1,0 +1,31 @@
+import { readFile } from 'node:fs/promises';
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
+import { createRequire } from 'node:module';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import type next from 'next';
+import { ScanError } from '@/server/sources/source';
+
+export type Pages = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+/** Does what the `server.js` of Next's standalone output does before it starts: the package has no next.config.js. */
+async function prepareStandalone(dir: string): Promise<void> {
+  const manifest = await readFile(join(dir, '.next/required-server-files.json'), 'utf8').catch(() => {
+    throw new ScanError('the dashboard is not built. Run `npm run build`.');
+  });
+  const { config } = JSON.parse(manifest) as { config: unknown };
+  Object.assign(process.env, { NODE_ENV: 'production', __NEXT_PRIVATE_STANDALONE_CONFIG: JSON.stringify(config) });
+}
+
+/** Loads Next into this process, behind trustmap's own server, so that no request reaches it unchecked. */
+export async function loadPages(httpServer: Server): Promise<Pages> {
+  const dev = process.env.NODE_ENV === 'development';
+  const dir = dev ? process.cwd() : join(import.meta.dirname, 'web');
+  process.env.NEXT_TELEMETRY_DISABLED = '1';
+  if (!dev) await prepareStandalone(dir);
+  const createApp = createRequire(join(dir, 'package.json'))('next') as typeof next;
+  const { port } = httpServer.address() as AddressInfo;
+  const app = createApp({ dev, dir, httpServer, hostname: 'localhost', port });
+  await app.prepare();
+  return app.getRequestHandler();
+}

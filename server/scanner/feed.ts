@@ -1,0 +1,76 @@
+import { Cluster } from '@/lib/inventory/cluster';
+import type { Gap } from '@/lib/model/posture';
+import type { ScanProgress } from '@/lib/model/status';
+import { utcTime } from '@/lib/text/time';
+import { describeFailure } from '@/server/failure';
+import type { Source } from '@/server/sources/source';
+
+export interface FeedEvents {
+  progressed(): void;
+  /** Without it, the source is read but not followed. */
+  changed?: () => void;
+}
+
+/** One source and what it last gave. A read that fails leaves the earlier clusters in place. */
+export class Feed {
+  progress?: ScanProgress;
+  failure?: string;
+  readAt?: number;
+  private lastRead?: Cluster[];
+  private reading?: Promise<void>;
+  private following?: AbortController;
+  private readonly stopped = new AbortController();
+
+  constructor(
+    private readonly source: Source,
+    private readonly events: FeedEvents,
+  ) {}
+
+  /** Starts a read, or joins the one that is running. Never rejects. */
+  read(): Promise<void> {
+    this.reading ??= this.readAfresh().finally(() => {
+      this.reading = undefined;
+      this.progress = undefined;
+    });
+    return this.reading;
+  }
+
+  stop(): void {
+    this.stopped.abort();
+    this.following?.abort();
+  }
+
+  /** An unread source stands as an empty cluster, in which every lookup gives "not read". */
+  get clusters(): Cluster[] {
+    return this.lastRead ?? [new Cluster(this.source.name, this.source.origin)];
+  }
+
+  get gaps(): Gap[] {
+    const gap = (reason: string): Gap[] => [{ cluster: this.source.name, resource: 'everything', reason }];
+    if (this.readAt === undefined) return gap(this.failure ?? 'still being read');
+    return this.failure ? gap(`shown as of ${utcTime(this.readAt)}. ${this.failure}`) : [];
+  }
+
+  private async readAfresh(): Promise<void> {
+    const report = (progress: ScanProgress): void => {
+      this.progress = progress;
+      this.events.progressed();
+    };
+    this.progress = { step: `Reading ${this.source.name}`, done: 0, total: 1, objects: 0 };
+    try {
+      this.lastRead = await this.source.read(report, this.stopped.signal);
+      this.readAt = Date.now();
+      this.failure = undefined;
+      this.follow();
+    } catch (error) {
+      this.failure = describeFailure(error);
+    }
+  }
+
+  private follow(): void {
+    if (!this.events.changed || this.stopped.signal.aborted) return;
+    this.following?.abort();
+    this.following = new AbortController();
+    this.source.follow?.(this.events.changed, this.following.signal);
+  }
+}

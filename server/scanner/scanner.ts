@@ -1,0 +1,167 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isDefined } from '@/lib/collections';
+import type { Cluster } from '@/lib/inventory/cluster';
+import type { FilePosition } from '@/lib/inventory/object';
+import type { Posture } from '@/lib/model/posture';
+import type { Ref } from '@/lib/model/ref';
+import type { ScanProgress, ScanStatus } from '@/lib/model/status';
+import { isoTime, MINUTE } from '@/lib/text/time';
+import { describeFailure } from '@/server/failure';
+import type { Source } from '@/server/sources/source';
+import type { RunningScanner } from './current';
+import { Feed } from './feed';
+
+/** Changes come in bursts: a renewal touches a Secret, its Certificate and every copy. */
+const DEBOUNCE = 250;
+
+/** How long a source that has been read waits for the others, before it is shown without them. */
+const PATIENCE = 2000;
+
+/** Postures at other times are large, and a page asks for one time over and over. */
+const OTHER_TIMES_KEPT = 4;
+
+/** Everything that the scanner asks of lib/, with the trust and the policy already chosen. */
+export interface Judge {
+  evaluate(inventory: Cluster[], at: number): Posture;
+  certificateDer(inventory: Cluster[], sha256: string): Uint8Array | undefined;
+}
+
+export interface ScannerOptions {
+  sources: readonly Source[];
+  judge: Judge;
+  /** Judge at this time, not at the present. */
+  at?: number;
+  /** Follow the sources and the clock until stopped. */
+  live?: boolean;
+}
+
+const samePosture = (a: Posture, b: Posture): boolean => isDeepStrictEqual({ ...a, at: b.at }, b);
+
+function combine(parts: readonly ScanProgress[]): ScanProgress | undefined {
+  const sum = (key: 'done' | 'total' | 'objects'): number => parts.reduce((total, part) => total + part[key], 0);
+  return parts[0] && { step: parts[0].step, done: sum('done'), total: sum('total'), objects: sum('objects') };
+}
+
+export class Scanner implements RunningScanner {
+  private readonly feeds: Feed[];
+  private readonly listeners = new Set<() => void>();
+  private readonly otherTimes = new Map<number, Posture>();
+  private readonly clock?: NodeJS.Timeout;
+  private pending?: { timer: NodeJS.Timeout; due: number };
+  private latest?: Posture;
+  private revision = 0;
+  private judgingFailure?: string;
+
+  constructor(private readonly options: ScannerOptions) {
+    const changed = options.live ? () => this.judgeWithin(DEBOUNCE) : undefined;
+    this.feeds = options.sources.map((source) => new Feed(source, { progressed: () => this.notify(), changed }));
+    if (options.live) this.clock = setInterval(() => this.tick(), MINUTE).unref();
+  }
+
+  status(): ScanStatus {
+    const { sources, at } = this.options;
+    const readTimes = this.feeds.map(({ readAt }) => readAt).filter(isDefined);
+    const failures = this.feeds.map(({ failure }) => failure).filter(isDefined);
+    return {
+      demo: sources.some(({ origin }) => origin.type === 'demo'),
+      revision: this.revision,
+      progress: combine(this.feeds.map(({ progress }) => progress).filter(isDefined)),
+      scannedAt: readTimes.length > 0 ? isoTime(Math.max(...readTimes)) : undefined,
+      judgedAt: at === undefined ? undefined : isoTime(at),
+      error: failures.length === this.feeds.length ? failures.join('; ') : this.judgingFailure,
+      clusters: this.latest?.clusters ?? [],
+      gaps: this.latest?.gaps ?? [],
+    };
+  }
+
+  posture(at?: number): Posture | undefined {
+    if (at === undefined || !this.latest) return this.latest;
+    const posture = this.otherTimes.get(at) ?? this.evaluate(at);
+    this.otherTimes.delete(at);
+    this.otherTimes.set(at, posture);
+    for (const time of [...this.otherTimes.keys()].slice(0, -OTHER_TIMES_KEPT)) this.otherTimes.delete(time);
+    return posture;
+  }
+
+  certificateDer(sha256: string): Uint8Array | undefined {
+    return this.options.judge.certificateDer(this.inventory(), sha256);
+  }
+
+  /** Where an object stands in the files that it was read from. */
+  positionOf(ref: Ref): FilePosition | undefined {
+    return this.inventory()
+      .find(({ name }) => name === ref.cluster)
+      ?.find(ref)?.position;
+  }
+
+  rescan(): Promise<void> {
+    return this.read(this.feeds);
+  }
+
+  subscribe(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  stop(): void {
+    clearInterval(this.clock);
+    clearTimeout(this.pending?.timer);
+    for (const feed of this.feeds) feed.stop();
+  }
+
+  private async read(feeds: readonly Feed[]): Promise<void> {
+    const reads = feeds.map(async (feed) => {
+      await feed.read();
+      if (this.options.live) this.judgeWithin(PATIENCE);
+    });
+    this.notify();
+    await Promise.all(reads);
+    // Of several callers who shared the reads, only the first has anything to judge.
+    if (this.pending || !this.options.live) this.judge();
+  }
+
+  /** Certificates expire while nothing changes, and a source that failed may be back. */
+  private tick(): void {
+    const failed = this.feeds.filter(({ failure }) => failure !== undefined);
+    if (failed.length > 0) void this.read(failed);
+    if (this.options.at === undefined) this.judgeWithin(0);
+  }
+
+  /** Never puts off a judgement that is already due, so that constant churn cannot starve it. */
+  private judgeWithin(delay: number): void {
+    const due = Date.now() + delay;
+    if (this.pending && this.pending.due <= due) return;
+    clearTimeout(this.pending?.timer);
+    this.pending = { due, timer: setTimeout(() => this.judge(), delay).unref() };
+  }
+
+  private judge(): void {
+    clearTimeout(this.pending?.timer);
+    this.pending = undefined;
+    this.otherTimes.clear();
+    try {
+      if (this.feeds.some(({ readAt }) => readAt !== undefined)) {
+        const posture = this.evaluate(this.options.at ?? Date.now());
+        if (!this.latest || !samePosture(this.latest, posture)) this.revision++;
+        this.latest = posture;
+      }
+      this.judgingFailure = undefined;
+    } catch (error) {
+      this.judgingFailure = describeFailure(error);
+    }
+    this.notify();
+  }
+
+  private inventory(): Cluster[] {
+    return this.feeds.flatMap(({ clusters }) => clusters);
+  }
+
+  private evaluate(at: number): Posture {
+    const posture = this.options.judge.evaluate(this.inventory(), at);
+    return { ...posture, gaps: [...this.feeds.flatMap(({ gaps }) => gaps), ...posture.gaps] };
+  }
+
+  private notify(): void {
+    for (const listener of this.listeners) listener();
+  }
+}

@@ -1,0 +1,70 @@
+import { setImmediate } from 'node:timers/promises';
+import type { FilePosition } from '@/lib/inventory/object';
+import { LARGEST_FILE } from '@/lib/manifests/limits';
+import { readManifests } from '@/lib/manifests/read-manifests';
+import type { ScanProgress } from '@/lib/model/status';
+import { count } from '@/lib/text/words';
+import { readBounded, STANDARD_INPUT } from '@/server/read-file';
+import { describeSystemError } from '@/server/system-error';
+import type { FoundFile } from './find-files';
+
+/** How many objects are taken in before the server gets to answer a request. */
+const BATCH = 500;
+
+/** Input that was lost, and could have held any object. */
+export interface Loss {
+  file: string;
+  reason: string;
+}
+
+export interface FileReading {
+  take(object: unknown, position: FilePosition): void;
+  report(progress: ScanProgress): void;
+  signal: AbortSignal;
+}
+
+export const labelOf = (path: string): string => (path === STANDARD_INPUT ? 'standard input' : path);
+
+async function readOne(
+  found: FoundFile,
+  take: FileReading['take'],
+  pause: () => Promise<void>,
+): Promise<Loss | undefined> {
+  const file = labelOf(found.path);
+  if (found.failure) return { file, reason: found.failure };
+  const bytes = await readBounded(found.path, LARGEST_FILE).catch(describeSystemError);
+  if (typeof bytes === 'string') return { file, reason: bytes };
+  if (found.chart && bytes.includes('{{')) {
+    return { file: found.chart, reason: 'a Helm chart: render its templates with `helm template` first' };
+  }
+  let [objects, problems, first] = [0, 0, ''];
+  for (const entry of readManifests(bytes)) {
+    if (entry.type === 'manifest') take(entry.object, { file, line: entry.line });
+    else if (problems++ === 0) first = entry.line ? `line ${entry.line}: ${entry.reason}` : entry.reason;
+    if (entry.type === 'manifest' && ++objects % BATCH === 0) await pause();
+  }
+  if (problems > 0)
+    return { file, reason: problems > 1 ? `${first}, and ${count(problems - 1, 'more fault')}` : first };
+  const isEmptyList = bytes.includes('items');
+  return found.named && objects === 0 && !isEmptyList ? { file, reason: 'no Kubernetes objects in it' } : undefined;
+}
+
+/** Hands over every object in the files, and returns what could not be read. */
+export async function readFiles(files: readonly FoundFile[], { take, report, signal }: FileReading): Promise<Loss[]> {
+  const losses: Loss[] = [];
+  let objects = 0;
+  const takeAndCount: FileReading['take'] = (object, position) => {
+    objects++;
+    take(object, position);
+  };
+  for (const [done, found] of files.entries()) {
+    const pause = async (): Promise<void> => {
+      report({ step: `Reading ${labelOf(found.path)}`, done, total: files.length, objects });
+      await setImmediate(undefined, { signal });
+    };
+    await pause();
+    const loss = await readOne(found, takeAndCount, pause);
+    if (loss) losses.push(loss);
+  }
+  return losses;
+}
