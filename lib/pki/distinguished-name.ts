@@ -12,7 +12,7 @@ const SERIAL_NUMBER = '2.5.4.5';
 const ORGANIZATION = '2.5.4.10';
 
 /** In the order that Go prints them, whatever order they are stored in. */
-const LABELS = new Map([
+const ATTRIBUTES = [
   [SERIAL_NUMBER, 'SERIALNUMBER'],
   [COMMON_NAME, 'CN'],
   ['2.5.4.11', 'OU'],
@@ -22,7 +22,9 @@ const LABELS = new Map([
   ['2.5.4.7', 'L'],
   ['2.5.4.8', 'ST'],
   ['2.5.4.6', 'C'],
-]);
+] as const;
+
+const LABELS = new Map(ATTRIBUTES.map(([id, label], position) => [id as string, { label, position }]));
 
 const INVALID = 'invalid RDNSequence';
 
@@ -73,16 +75,22 @@ function printUnlabelled({ id, value }: Attribute): string {
 }
 
 function print(attributes: Attribute[]): string {
-  const parts: string[] = [];
-  for (const [id, label] of LABELS) {
-    const all = attributes.filter((attribute) => attribute.id === id);
-    if (all.length === 0) continue;
-    const shown = id === COMMON_NAME || id === SERIAL_NUMBER ? all.slice(-1).filter(({ value }) => value) : all;
-    const printed = shown.map(({ value }) => `${label}=${value.replace(/[,+"\\<>;]|^[ #]| $/g, '\\$&')}`);
-    if (printed.length > 0) parts.push(printed.join('+'));
+  const labelled: string[] = [];
+  const unlabelled: string[] = [];
+  for (const attribute of attributes) {
+    const { id, value } = attribute;
+    const known = LABELS.get(id);
+    if (!known) {
+      unlabelled.push(printUnlabelled(attribute));
+      continue;
+    }
+    const { label, position } = known;
+    const printed = `${label}=${value.replace(/[,+"\\<>;]|^[ #]| $/g, '\\$&')}`;
+    // Go keeps only the last of these two, and every value of the others.
+    if (id === COMMON_NAME || id === SERIAL_NUMBER) labelled[position] = value && printed;
+    else labelled[position] = labelled[position] ? `${labelled[position]}+${printed}` : printed;
   }
-  const unlabelled = attributes.filter(({ id }) => !LABELS.has(id));
-  return parts.concat(unlabelled.reverse().map(printUnlabelled)).join(',');
+  return labelled.filter(Boolean).concat(unlabelled.reverse()).join(',');
 }
 
 export function readName(name: Der, refusals: Refusals): Name {

@@ -28,6 +28,9 @@ function compare(wanted: string[], offered: string[], align: 'left' | 'right' = 
   });
 }
 
+/** For a name that reads right but that no client looks at. */
+const ignored = (labels: LabelComparison[]) => labels.map((label) => ({ ...label, matches: false }));
+
 const sanLabels = (san: string): string[] => lowerCase(san).split('.');
 
 function likeness(labels: LabelComparison[]): number {
@@ -73,20 +76,21 @@ function isOtherServiceForm(san: string, wanted: string[]): boolean {
 
 function explainAddressMiss({ dnsNames, ipAddresses }: Names, address: string): NameMiss {
   const parts = (text: string) => text.split(/[.:]/);
-  const against = (san: string) => compare(parts(address), parts(san));
+  const against = (san: string) => compare(parts(address), parts(san), 'left');
   const misfiled = dnsNames.find((san) => canonicalAddress(san) === address);
   if (misfiled) {
     const sentence = `The certificate lists ${address} as a DNS name, but a client that dials an address looks only at IP SANs.`;
-    const labels = against(misfiled).map((label) => ({ ...label, matches: false }));
+    const labels = ignored(against(misfiled));
     return { reason: 'no-ip-san', nearest: misfiled, sentence, labels };
   }
   if (ipAddresses.length === 0) {
     const sentence = `The client dials the address ${address}, and the certificate has no IP SANs.`;
     return { reason: 'no-ip-san', sentence, labels: compare(parts(address), []) };
   }
-  const best = closest(ipAddresses, against);
-  const sentence = `${address} is not among the certificate's IP SANs; the nearest is ${best.nearest}.`;
-  return { reason: 'other-name', sentence, ...best };
+  const sharedPrefix = (san: string) => against(san).findIndex(({ matches }) => !matches);
+  const nearest = ipAddresses.reduce((best, san) => (sharedPrefix(san) > sharedPrefix(best) ? san : best));
+  const sentence = `${address} is not among the certificate's IP SANs; the nearest is ${nearest}.`;
+  return { reason: 'other-name', nearest, sentence, labels: against(nearest) };
 }
 
 function explainDnsMiss(dnsNames: string[], host: string): NameMiss {
@@ -97,7 +101,7 @@ function explainDnsMiss(dnsNames: string[], host: string): NameMiss {
   const flawed = dnsNames.find((san) => flawOf(san, wanted));
   if (flawed !== undefined) {
     const sentence = `The SAN ${flawed} does not match ${host}: ${flawOf(flawed, wanted)}.`;
-    const labels = fromLeft(flawed).map((label) => ({ ...label, matches: label.matches && flawed !== '*' }));
+    const labels = fromLeft(flawed);
     return { reason: 'invalid-san', nearest: flawed, sentence, labels };
   }
   const forms = dnsNames.filter((san) => isOtherServiceForm(san, wanted));
@@ -109,12 +113,16 @@ function explainDnsMiss(dnsNames: string[], host: string): NameMiss {
     const sentence = `The wildcard in ${best.nearest} covers exactly one label, unlike a DNS wildcard, and ${need}.`;
     return { reason: 'wildcard-depth', sentence, ...best };
   }
-  if (forms.length > 0) {
+  const nearestByDomain = closest(dnsNames, fromRight);
+  // A bare Service name beside the full name in another namespace is a certificate for that namespace.
+  const isElsewhere =
+    wanted[2] === 'svc' && forms.every((san) => !san.includes('.')) && likeness(nearestByDomain.labels) > 1;
+  if (forms.length > 0 && !isElsewhere) {
     const best = closest(forms, fromLeft);
     const sentence = `The certificate names the Service as ${best.nearest}, but the client verifies exactly ${host}, and each form of the name needs its own SAN.`;
     return { reason: 'service-form', sentence, ...best };
   }
-  const best = closest(dnsNames, fromRight);
+  const best = nearestByDomain;
   const which = dnsNames.length === 1 ? 'its only DNS name is' : `the nearest of its ${dnsNames.length} DNS names is`;
   return {
     reason: 'other-name',
@@ -132,7 +140,7 @@ export function explainMiss(names: Names, host: string): NameMiss {
   if (amongSans && amongSans.reason !== 'other-name') return amongSans;
   if (commonName && commonNameCovers(names, host)) {
     const sentence = `The certificate has ${commonName} only as its Common Name, which clients ignore: it must be a DNS SAN.`;
-    const labels = compare(hostLabels(host), sanLabels(commonName));
+    const labels = ignored(compare(hostLabels(host), sanLabels(commonName)));
     return { reason: 'common-name-only', nearest: commonName, sentence, labels };
   }
   const sentence = `The certificate has no DNS SANs, so it covers neither ${host} nor any other host name.`;

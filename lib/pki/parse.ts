@@ -11,7 +11,7 @@ import { WeakCache } from './weak-cache';
 
 const UTC_TIME = 0x17;
 const GENERALIZED_TIME = 0x18;
-const TIME = /^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)?(?:Z|([+-]\d\d)(\d\d))$/;
+const TIME = /^\d{12}(\d\d)?(Z|[+-]\d{4})$/;
 
 const parsed = new WeakCache<Certificate>();
 
@@ -133,11 +133,15 @@ function readTime(time: Der | undefined): number | undefined {
   if (time?.tag !== UTC_TIME && time?.tag !== GENERALIZED_TIME) return undefined;
   const stored = time.text();
   const century = time.tag === GENERALIZED_TIME ? '' : stored < '50' ? '20' : '19';
-  const [, year, month, day, hour, minute, second, zoneHours, zoneMinutes] = TIME.exec(century + stored) ?? [];
-  if (!year || (!second && !century) || hour === '24') return undefined;
-  const zone = zoneHours ? `${zoneHours}:${zoneMinutes}` : 'Z';
-  const at = Date.parse(`${year}-${month}-${day}T${hour}:${minute}:${second ?? '00'}${zone}`);
-  // Date.parse takes 30 February for a day in March.
-  const overflows = Number(day) > 28 && new Date(`${year}-${month}-${day}`).getUTCDate() !== Number(day);
-  return Number.isNaN(at) || overflows ? undefined : at;
+  const text = century + stored;
+  const [, seconds, zone] = TIME.exec(text) ?? [];
+  if (!zone || (!seconds && !century)) return undefined;
+  const pair = (at: number) => (text.charCodeAt(at) - 0x30) * 10 + text.charCodeAt(at + 1) - 0x30;
+  const date = new Date(0);
+  date.setUTCFullYear(pair(0) * 100 + pair(2), pair(4) - 1, pair(6));
+  const [hour, minute, second] = [pair(8), pair(10), seconds ? pair(12) : 0];
+  // Date takes 30 February for a day in March.
+  if (date.getUTCMonth() !== pair(4) - 1 || hour > 23 || minute > 59 || second > 59) return undefined;
+  const offset = zone === 'Z' ? 0 : Math.trunc(Number(zone) / 100) * 60 + (Number(zone) % 100);
+  return date.setUTCHours(hour, minute - offset, second);
 }

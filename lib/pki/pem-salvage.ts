@@ -36,7 +36,7 @@ function salvageBody(body: string): Pick<Section, 'bytes' | 'elided'> {
 /** `before` ends at the BEGIN marker, and `after` starts at the next marker of any kind. */
 function diagnose(before: string, body: string, after: string): Defect {
   const closed = after.startsWith('-----END ');
-  if (!/^[ \t]*\r?(\n|$)/.test(body)) return /[:=[,][ \t]*["']?$/.test(before) ? 'indented' : 'lost-line-breaks';
+  if (!/^[ \t]*\r?(\n|$)/.test(body)) return /[:=[,][ \t]*\\*["']?$/.test(before) ? 'indented' : 'lost-line-breaks';
   if (/-----[ \t]*$/.test(before) || /^-----END [^\n-]+-----[ \t]*-----BEGIN /.test(after)) return 'fused-markers';
   if (/[^\n]$/.test(before)) return 'indented';
   if (!closed || !/^-----END [^\n-]+-----/.test(after)) return 'truncated';

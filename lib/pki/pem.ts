@@ -30,8 +30,8 @@ function lineAt(text: string, start: number): { line: string; next: number } {
 /** Padded standard base64, as Go demands. Node's own decoder skips whatever it does not like. */
 function decodeStrictly(body: string): Buffer | undefined {
   const base64 = body.replace(/[ \t\r\n]+/g, '');
-  if (base64.length % 4 !== 0 || /[^A-Za-z\d+/=]|=[^=]|===/.test(base64)) return undefined;
-  return Buffer.from(base64, 'base64');
+  const digits = base64.endsWith('=') ? base64.slice(0, base64.endsWith('==') ? -2 : -1) : base64;
+  return base64.length % 4 === 0 && !/[^A-Za-z\d+/]/.test(digits) ? Buffer.from(base64, 'base64') : undefined;
 }
 
 /** The blocks that repeated calls of Go's `pem.Decode` give. Like Go, it finds an END and then looks back for a BEGIN. */

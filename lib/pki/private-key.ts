@@ -1,7 +1,8 @@
 import { createPrivateKey, createPublicKey } from 'node:crypto';
+import { ED25519 } from './algorithms';
 import type { PublicKey } from './certificate';
 import { Der, explicit, OCTET_STRING, SEQUENCE } from './der';
-import { EC_KEY, ecKey, readPublicKey, RSA_KEY, rsaKey } from './public-key';
+import { EC_KEY, ecKey, ed25519Key, readPublicKey, RSA_KEY, rsaKey } from './public-key';
 import { Refusals } from './refusal';
 
 /** The slow way, for keys that do not carry their public half. */
@@ -32,6 +33,20 @@ function embeddedEcKey(fields: Der, outerCurve?: string): PublicKey | undefined 
   return curve && point ? ecKey(curve, point) : undefined;
 }
 
+/** An Ed25519 key is only a seed. OpenSSL takes that far faster as a JWK than as DER. */
+function deriveEd25519(seed: Der | undefined): PublicKey | undefined {
+  try {
+    const key = createPrivateKey({
+      format: 'jwk',
+      key: { kty: 'OKP', crv: 'Ed25519', d: seed?.text('base64url'), x: '' },
+    });
+    const { x } = key.export({ format: 'jwk' });
+    return x ? ed25519Key(Buffer.from(x, 'base64url')) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** The fields of any of the three key formats, after their version. */
 function keyFields(source: Der | undefined): Der | undefined {
   const fields = source?.read(SEQUENCE);
@@ -47,7 +62,9 @@ export function publicHalf(der: Buffer): PublicKey | undefined {
   const algorithm = fields.read(SEQUENCE);
   if (!algorithm) return embeddedRsaKey(fields);
   const id = algorithm.objectId();
-  const inner = keyFields(fields.read(OCTET_STRING));
+  const wrapped = fields.read(OCTET_STRING);
+  if (id === ED25519) return deriveEd25519(wrapped?.read(OCTET_STRING)) ?? derive(der, 'pkcs8');
+  const inner = keyFields(wrapped);
   if (id === RSA_KEY) return inner && embeddedRsaKey(inner);
   return (id === EC_KEY && inner ? embeddedEcKey(inner, algorithm.objectId()) : undefined) ?? derive(der, 'pkcs8');
 }

@@ -62,6 +62,10 @@ export function ecKey(curveId: string, point: Buffer): PublicKey | undefined {
   return { algorithm: 'ECDSA', bits, curve: `P-${bits}`, fingerprint: fingerprint(point) };
 }
 
+export function ed25519Key(key: Buffer): PublicKey {
+  return { algorithm: 'Ed25519', fingerprint: fingerprint(key) };
+}
+
 export function readRsaNumbers(key: Buffer): { modulus: Der; exponent: number } {
   const numbers = required(Der.over(key).read(SEQUENCE), 'invalid RSA public key');
   const modulus = required(numbers.integer(), 'invalid RSA modulus');
@@ -85,7 +89,7 @@ function readEcdsa(key: Buffer, parameters: Der | undefined): PublicKey {
 function readEd25519(key: Buffer, parameters: Der | undefined): PublicKey {
   if (parameters) refuse('Ed25519 key encoded with illegal parameters');
   if (key.length !== 32) refuse('wrong Ed25519 public key size');
-  return { algorithm: 'Ed25519', fingerprint: fingerprint(key) };
+  return ed25519Key(key);
 }
 
 function readDsa(key: Buffer, parameters: Der | undefined): PublicKey {
