@@ -1,0 +1,125 @@
+// Finds the programs that tests need, or installs them. A test never skips for want of one.
+import { execFile } from 'node:child_process';
+import { hash } from 'node:crypto';
+import { accessSync, constants, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { promisify } from 'node:util';
+import { load } from 'js-yaml';
+
+const KUBERNETES = '1.34';
+const ENVTEST_INDEX = 'https://raw.githubusercontent.com/kubernetes-sigs/controller-tools/HEAD/envtest-releases.yaml';
+
+const CONDA_PACKAGES = {
+  etcd: 'etcd',
+  'kube-apiserver': `kubernetes-server=${KUBERNETES}`,
+  kubectl: `kubernetes-client=${KUBERNETES}`,
+  helm: 'kubernetes-helm',
+  kustomize: 'kustomize',
+  promtool: 'prometheus',
+};
+export type Tool = keyof typeof CONDA_PACKAGES;
+const IN_ENVTEST: readonly Tool[] = ['etcd', 'kube-apiserver', 'kubectl'];
+
+const run = (program: string, args: string[]) => promisify(execFile)(program, args, { maxBuffer: 64 << 20 });
+const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+const pathFolders = () => (process.env.PATH ?? '').split(delimiter);
+const cacheFolder = () =>
+  process.env.TRUSTMAP_TOOLS || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'trustmap', 'tools');
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+const findIn = (folders: (string | undefined)[], name: string) =>
+  folders.flatMap((folder) => (folder ? [join(folder, name)] : [])).find(isProgram);
+
+function find(name: Tool): string | undefined {
+  const installed = [join(cacheFolder(), name, 'bin'), join(cacheFolder(), 'controller-tools', 'envtest')];
+  return findIn([process.env.KUBEBUILDER_ASSETS, ...pathFolders(), ...installed], name);
+}
+
+async function download(url: string): Promise<Buffer> {
+  const response = await fetch(url, { signal: AbortSignal.timeout(300_000) });
+  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+  return Buffer.from(await response.arrayBuffer());
+}
+
+async function installEnvtest(): Promise<void> {
+  type Index = { releases: Record<string, Record<string, { hash: string; selfLink: string }>> };
+  const { releases } = load((await download(ENVTEST_INDEX)).toString()) as Index;
+  const platform = `${process.platform}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
+  const release = Object.entries(releases)
+    .filter(([version]) => version.startsWith(`v${KUBERNETES}.`))
+    .map(([version, archives]) => archives[`envtest-${version}-${platform}.tar.gz`])
+    .findLast(Boolean);
+  if (!release) throw new Error(`envtest has no release of Kubernetes ${KUBERNETES} for ${platform}`);
+  const bytes = await download(release.selfLink);
+  if (hash('sha512', bytes) !== release.hash) throw new Error(`${release.selfLink} has the wrong checksum`);
+  const archive = join(cacheFolder(), 'envtest.tar.gz');
+  writeFileSync(archive, bytes);
+  await run('tar', ['-xzf', archive, '-C', cacheFolder()]).finally(() => rmSync(archive));
+}
+
+async function install(name: Tool): Promise<unknown> {
+  mkdirSync(cacheFolder(), { recursive: true });
+  const micromamba = process.env.MAMBA_EXE || findIn(pathFolders(), 'micromamba');
+  if (!micromamba && IN_ENVTEST.includes(name)) return installEnvtest();
+  if (!micromamba) throw new Error('micromamba is not installed');
+  const prefix = join(cacheFolder(), name);
+  rmSync(prefix, { recursive: true, force: true });
+  return run(micromamba, ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', CONDA_PACKAGES[name]]);
+}
+
+/** The path of a program in $KUBEBUILDER_ASSETS or on PATH, else of a copy installed in the user's cache folder. */
+export async function tool(name: Tool): Promise<string> {
+  const known = find(name);
+  if (known) return known;
+  console.error(`Installing ${name} in ${cacheFolder()}`);
+  const problem = await install(name).then(() => 'its package does not hold it', messageOf);
+  const installed = find(name);
+  if (installed) return installed;
+  throw new Error(
+    `The tests need ${name}, and it could not be installed: ${problem}\n` +
+      `Put it on PATH or in $KUBEBUILDER_ASSETS, or install micromamba, which gets ${CONDA_PACKAGES[name]} from conda-forge.`,
+  );
+}
+
+async function findChromium(): Promise<string | undefined> {
+  const { chromium: playwright } = await import('playwright');
+  const onPath = ['chromium', 'chromium-browser', 'google-chrome'].map((name) => findIn(pathFolders(), name));
+  return [...onPath, playwright.executablePath()].find((path) => path && isProgram(path));
+}
+
+async function chromiumFromApt(): Promise<void> {
+  const apt = (...args: string[]) =>
+    process.getuid?.() === 0 ? run('apt-get', args) : run('sudo', ['-n', 'apt-get', ...args]);
+  await apt('update');
+  await apt('install', '-y', '--no-install-recommends', 'chromium');
+}
+
+const chromiumFromPlaywright = () => run('npx', ['--no', 'playwright', 'install', 'chromium']);
+
+/** The path of Chromium: $CHROMIUM_PATH, PATH or Playwright's own, else installed by apt or by Playwright. */
+export async function chromium(): Promise<string> {
+  const chosen = process.env.CHROMIUM_PATH;
+  if (chosen && !isProgram(chosen)) throw new Error(`CHROMIUM_PATH names ${chosen}, which is not a program.`);
+  const known = chosen || (await findChromium());
+  if (known) return known;
+  console.error('Installing Chromium');
+  const problems: string[] = [];
+  for (const installer of [chromiumFromApt, chromiumFromPlaywright]) {
+    await installer().catch((error) => problems.push(messageOf(error)));
+    const installed = await findChromium();
+    if (installed) return installed;
+  }
+  throw new Error(
+    `The tests need Chromium, and it could not be installed:\n${problems.join('\n')}\n` +
+      'Put it on PATH, set CHROMIUM_PATH, or run `npx playwright install --with-deps chromium`.',
+  );
+}
