@@ -25,9 +25,11 @@ const byName = ({ metadata: a }: KubeObject, { metadata: b }: KubeObject): numbe
 
 /** The objects of one cluster, keyed by group, kind, namespace and name, and a record of what was read. */
 export class Cluster {
-  /** Grows with every change to an object. */
+  /** Grows with every change to an object, or to what was read. */
   revision = 0;
   coverage: Coverage = { read: {} };
+  /** Set while its API server is away: the objects are those known at this time. */
+  staleSince?: string;
   private readonly shelves = new Map<string, Shelf>();
   private readonly gapsByKey = new Map<string, Gap>();
 
@@ -42,9 +44,8 @@ export class Cluster {
     if (result.type === 'kept') return this.upsert(result.kind, result.object);
     const { kind, namespace, name = '(unnamed)', reason } = result;
     const ref = { kind: kind.kind, namespace, name };
-    this.delete(kind, namespace, name);
-    this.setGap(describeRef(ref), reason, localKey(ref));
-    return true;
+    if (this.get(kind, namespace, name)) this.delete(kind, namespace, name);
+    return this.setGap(describeRef(ref), reason, localKey(ref));
   }
 
   /** Returns whether anything changed. An equal object keeps the old one's identity, and with it its caches. */
@@ -131,9 +132,12 @@ export class Cluster {
     return [...this.gapsByKey.values()].sort((a, b) => compareText(a.resource, b.resource));
   }
 
-  /** Records a gap. A later one under the same key replaces it. */
-  setGap(resource: string, reason: string, key = resource): void {
-    this.gapsByKey.set(key, { cluster: this.name, resource, reason });
+  /** Records a gap. A later one under the same key replaces it. Returns whether anything changed. */
+  setGap(resource: string, reason: string, key = resource): boolean {
+    const gap = { cluster: this.name, resource, reason };
+    const isNew = !isDeepStrictEqual(this.gapsByKey.get(key), gap);
+    this.gapsByKey.set(key, gap);
+    return isNew;
   }
 
   clearGap(key: string): boolean {

@@ -26,6 +26,8 @@ export interface ClusterSummary {
   /** Set when only these namespaces were read. */
   namespaces?: string[];
   objects: number;
+  /** Set while its API server is away: the results rest on what was known at this time. */
+  staleSince?: string;
 }
 
 export interface CertificateSummary {

@@ -1,0 +1,152 @@
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { Namespace } from '@/lib/inventory/kinds/network';
+import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
+import { TIMING } from '@/server/sources/cluster/timing';
+import { configMap, secret } from '@/test/objects';
+import { startGateway, type Gateway } from '../lab/gateway';
+import { startLab, type Lab } from '../lab/lab';
+import { waitFor } from '../lab/wait';
+import { mayRead, read, Widget, widget, widgetCrd } from './reading';
+
+const NOTES = Array.from({ length: 25 }, (_, index) =>
+  configMap('shop', `note-${index}`, { text: 'x'.repeat(20_000) }),
+);
+const PagedConfigMap = { ...ConfigMap, pageSize: 10 };
+let lab: Lab;
+let gateway: Gateway;
+
+beforeAll(async () => {
+  // Without its cache the API server pages from etcd, whose history a test can compact.
+  lab = await startLab({ 'watch-cache-sizes': 'configmaps#0' });
+  gateway = await startGateway(lab);
+  await lab.applyAll([
+    ...NOTES,
+    secret('shop', 'login', { password: 'example' }),
+    secret('shop', 'old-release', { release: 'example' }, { type: 'helm.sh/release.v1' }),
+    secret('bank', 'login', { password: 'example' }),
+  ]);
+});
+afterEach(() => Object.assign(gateway, { exchanges: [], before: undefined }));
+afterAll(() => {
+  gateway?.stop();
+  return lab?.stop();
+});
+
+describe('lists', () => {
+  test('are paged and gzipped', async () => {
+    const cluster = await read({ kubeconfig: gateway.kubeconfig, namespaces: ['shop'], kinds: [PagedConfigMap] });
+    expect(cluster.list(ConfigMap)).toHaveLength(NOTES.length);
+    expect(gateway.of('configmaps').map(({ encoding }) => encoding)).toEqual(['gzip', 'gzip', undefined]);
+  });
+
+  test('start again when a continue token has expired', async () => {
+    gateway.before = async ({ url }) => {
+      if (!url.searchParams.has('continue')) return;
+      gateway.before = undefined;
+      await lab.compact();
+    };
+    const cluster = await read({ kubeconfig: gateway.kubeconfig, namespaces: ['shop'], kinds: [PagedConfigMap] });
+    expect(gateway.of('configmaps').map(({ status }) => status)).toEqual([200, 410, 200, 200, 200]);
+    expect(cluster.list(ConfigMap)).toHaveLength(NOTES.length);
+    expect(cluster.gaps).toEqual([]);
+  });
+
+  test("leave out what the kind's filters leave out", async () => {
+    const Filtered = { ...Secret, lists: [{ fieldSelector: 'type!=helm.sh/release.v1' }] };
+    const cluster = await read({ kubeconfig: lab.kubeconfig, kinds: [Filtered] });
+    expect(cluster.list(Secret, 'shop')).toMatchObject([{ kind: 'Secret', metadata: { name: 'login' } }]);
+    expect(cluster.origin).toEqual({ type: 'live', description: lab.server, context: 'lab' });
+  });
+
+  test('that time out are gaps, and the rest is read', async () => {
+    gateway.before = ({ url }) => url.pathname.endsWith('/secrets') && new Promise(() => {});
+    const cluster = await read({ kubeconfig: gateway.kubeconfig, timing: { ...TIMING, list: 3000 } });
+    expect(cluster.gaps).toMatchObject([{ resource: 'secrets', reason: expect.stringContaining('timed out') }]);
+    expect(cluster.lookup(Secret, 'shop', 'login').state).toBe('not-read');
+    expect(cluster.get(Namespace, undefined, 'shop')).toBeDefined();
+  });
+});
+
+describe('rights', () => {
+  test('a forbidden kind is a gap that names the right, and is never called absent', async () => {
+    await lab.grant('viewer', mayRead(['namespaces', 'configmaps', 'services']));
+    const cluster = await read({ kubeconfig: lab.kubeconfigFor('viewer') });
+    expect(cluster.gaps).toEqual([
+      {
+        cluster: 'lab',
+        resource: 'secrets',
+        reason: 'forbidden: it takes the right to list secrets across the cluster',
+      },
+    ]);
+    expect(cluster.lookup(Secret, 'shop', 'login').state).toBe('not-read');
+    expect(cluster.lookup(ConfigMap, 'shop', 'other').state).toBe('absent');
+  });
+
+  test('one namespace, named with -n beside one that is forbidden', async () => {
+    await lab.grant('shopper', mayRead(['secrets']), 'shop');
+    const cluster = await read({
+      kubeconfig: lab.kubeconfigFor('shopper'),
+      namespaces: ['shop', 'bank'],
+      kinds: [Secret],
+    });
+    expect(cluster.lookup(Secret, 'shop', 'login').state).toBe('found');
+    expect(cluster.lookup(Secret, 'shop', 'other').state).toBe('absent');
+    expect(cluster.lookup(Secret, 'bank', 'login').state).toBe('not-read');
+    expect(cluster.gaps).toMatchObject([{ reason: 'forbidden: it takes the right to list secrets in namespace bank' }]);
+  });
+
+  test("one namespace, without -n: the context's is read, and a gap says so", async () => {
+    await lab.grant('banker', mayRead(['secrets', 'configmaps']), 'bank');
+    const kubeconfig = lab.kubeconfigFor('banker', { context: { namespace: 'bank' } });
+    const cluster = await read({ kubeconfig, kinds: [Secret, ConfigMap] });
+    expect(cluster.lookup(Secret, 'bank', 'login').state).toBe('found');
+    expect(cluster.lookup(Secret, 'shop', 'login').state).toBe('not-read');
+    expect(cluster.gaps).toMatchObject([
+      {
+        resource: 'other namespaces',
+        reason: expect.stringMatching(/secrets and configmaps .* only in namespace bank/),
+      },
+    ]);
+  });
+
+  test('a mistyped -n does not pass for an empty, healthy namespace', async () => {
+    const cluster = await read({ kubeconfig: lab.kubeconfig, namespaces: ['shop', 'shpo'] });
+    expect(cluster.gaps).toMatchObject([{ resource: 'Namespace shpo' }]);
+  });
+});
+
+describe('a custom resource', () => {
+  async function install(version: string) {
+    await lab.call('DELETE', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.example.com');
+    const isListed = async () => (await lab.call('GET', '/apis')).text.includes('example.com');
+    await waitFor('the group to go', async () => !(await isListed()));
+    await lab.apply(widgetCrd(version));
+    await waitFor('the group to come', isListed);
+  }
+
+  test('that is not installed is no gap and counts as read, even for a user without the right to it', async () => {
+    await lab.grant('auditor', mayRead(['secrets']));
+    const cluster = await read({ kubeconfig: lab.kubeconfigFor('auditor'), kinds: [Secret, Widget] });
+    expect(cluster.gaps).toEqual([]);
+    expect(cluster.lookup(Widget, 'shop', 'any').state).toBe('absent');
+  });
+
+  test('is read in an older version, and one object of the wrong shape is a gap of its own', async () => {
+    await install('v1beta1');
+    await lab.applyAll([widget('v1beta1', 'good', 'shop.example.com'), widget('v1beta1', 'odd', ['a list'])]);
+    const cluster = await read({ kubeconfig: lab.kubeconfig });
+    expect(cluster.list(Widget)).toMatchObject([
+      { apiVersion: 'example.com/v1beta1', spec: { host: 'shop.example.com' } },
+    ]);
+    expect(cluster.gaps).toMatchObject([{ resource: 'Widget shop/odd' }]);
+  });
+
+  test('that is served only in an unknown version is a gap', async () => {
+    await install('v2');
+    const cluster = await read({ kubeconfig: lab.kubeconfig });
+    expect(cluster.gaps).toMatchObject([
+      { resource: 'widgets.example.com', reason: expect.stringContaining('serves v2') },
+    ]);
+    expect(cluster.lookup(Widget, 'shop', 'any').state).toBe('not-read');
+  });
+});

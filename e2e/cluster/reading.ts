@@ -1,0 +1,49 @@
+// A small catalog and a way to read it, so that tests of the source do not change with the adapters.
+import { buildCatalog } from '@/lib/inventory/catalog';
+import { fields, text } from '@/lib/inventory/fields';
+import { defineKind, type Kind } from '@/lib/inventory/kind';
+import { Namespace, Service } from '@/lib/inventory/kinds/network';
+import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
+import { clusterSources, type ClusterOptions } from '@/server/sources/cluster';
+import { object } from '@/test/objects';
+
+export const Widget = defineKind(
+  {
+    group: 'example.com',
+    kind: 'Widget',
+    plural: 'widgets',
+    versions: ['v1', 'v1beta1'],
+    namespaced: true,
+    custom: true,
+  },
+  { spec: fields({ host: text }) },
+);
+
+export const KINDS: readonly Kind[] = [Namespace, Secret, ConfigMap, Service, Widget];
+
+export function widgetCrd(version: string) {
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  return object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', undefined, 'widgets.example.com', {
+    spec: {
+      group: 'example.com',
+      names: { kind: 'Widget', plural: 'widgets' },
+      scope: 'Namespaced',
+      versions: [{ name: version, served: true, storage: true, schema }],
+    },
+  });
+}
+
+export const widget = (version: string, name: string, host: unknown) =>
+  object(`example.com/${version}`, 'Widget', 'shop', name, { spec: { host } });
+
+export type ReadOptions = Partial<ClusterOptions> & { kinds?: readonly Kind[] };
+
+export async function open({ kinds = KINDS, ...options }: ReadOptions) {
+  const [source] = await clusterSources({ contexts: [], namespaces: [], ...options }, buildCatalog([{ reads: kinds }]));
+  const [cluster] = await source!.read(() => {}, new AbortController().signal);
+  return { source: source!, cluster: cluster! };
+}
+
+export const read = async (options: ReadOptions) => (await open(options)).cluster;
+
+export const mayRead = (resources: string[], verbs = ['list', 'watch']) => [{ apiGroups: [''], resources, verbs }];

@@ -1,0 +1,92 @@
+import { STATUS_CODES } from 'node:http';
+import { isRecord } from '@/lib/collections';
+import { withoutCredentials } from '@/lib/inventory/credentials';
+
+const LONGEST_MESSAGE = 600;
+
+export type Failure =
+  /** No answer: DNS, TCP, TLS, a proxy or a timeout. */
+  | 'network'
+  /** None could be had, or the server refused it. */
+  | 'credential'
+  | 'forbidden'
+  | 'not-found'
+  /** A resource version or continue token is too old. */
+  | 'expired'
+  | 'too-large'
+  | 'server';
+
+const FAILURES: Record<number, Failure> = { 401: 'credential', 403: 'forbidden', 404: 'not-found', 410: 'expired' };
+
+/** A request that failed. Its message is one clause, free of credentials. */
+export class ApiError extends Error {
+  constructor(
+    readonly failure: Failure,
+    message: string,
+    readonly details: { status?: number; retryAfter?: number; code?: string } = {},
+  ) {
+    super(message);
+  }
+}
+
+/** Lets anything but a failed request pass on: an abort, or a bug. */
+export function asApiError(error: unknown): ApiError {
+  if (error instanceof ApiError) return error;
+  throw error;
+}
+
+export const codeOf = (error: unknown): string | undefined =>
+  isRecord(error) && typeof error.code === 'string' ? error.code : undefined;
+
+/** Somebody else's text, fit for an error line. */
+export const oneLine = (text: string): string =>
+  withoutCredentials(text)
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim()
+    .slice(0, LONGEST_MESSAGE)
+    .replace(/\.$/, '');
+
+const FILE_ERRORS: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EACCES: 'permission is denied',
+  EISDIR: 'it is a folder',
+};
+
+export const describeFileError = (error: unknown): string =>
+  FILE_ERRORS[codeOf(error) ?? ''] ?? codeOf(error) ?? 'it cannot be opened';
+
+const UNTRUSTED = "its certificate is not signed by the kubeconfig's certificate authority";
+const NETWORK_ERRORS: Record<string, string> = {
+  ECONNREFUSED: 'the connection was refused',
+  ECONNRESET: 'the connection was cut',
+  EPIPE: 'the connection was cut',
+  ETIMEDOUT: 'the connection timed out',
+  ENOTFOUND: 'the host name does not resolve',
+  EAI_AGAIN: 'the host name does not resolve',
+  EHOSTUNREACH: 'there is no route to the host',
+  ENETUNREACH: 'there is no route to the host',
+  EPROTO: 'the TLS handshake failed',
+  CERT_HAS_EXPIRED: 'its certificate has expired',
+  CERT_SIGNATURE_FAILURE: UNTRUSTED,
+  DEPTH_ZERO_SELF_SIGNED_CERT: UNTRUSTED,
+  SELF_SIGNED_CERT_IN_CHAIN: UNTRUSTED,
+  UNABLE_TO_GET_ISSUER_CERT_LOCALLY: UNTRUSTED,
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: UNTRUSTED,
+};
+
+export function networkError(error: unknown): ApiError {
+  if (error instanceof ApiError) return error;
+  const code = codeOf(error);
+  const message = NETWORK_ERRORS[code ?? ''] ?? oneLine(error instanceof Error ? error.message : 'the request failed');
+  return new ApiError('network', message, { code });
+}
+
+/** `body` is quoted only if it is a Kubernetes Status: a proxy's error page can echo the request's headers. */
+export function statusError(status: number, body: unknown, retryAfterHeader?: string): ApiError {
+  const { message, details } = isRecord(body) && body.kind === 'Status' ? body : ({} as Record<string, unknown>);
+  const seconds = retryAfterHeader ?? (isRecord(details) ? details.retryAfterSeconds : undefined);
+  const wait = Number(seconds) * 1000 || Date.parse(retryAfterHeader ?? '') - Date.now();
+  const answer = `${status} ${STATUS_CODES[status] ?? ''}`.trim();
+  const text = typeof message === 'string' && status !== 401 ? oneLine(message) : `the server answered ${answer}`;
+  return new ApiError(FAILURES[status] ?? 'server', text, { status, retryAfter: wait > 0 ? wait : undefined });
+}

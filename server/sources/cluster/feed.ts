@@ -1,0 +1,78 @@
+import { apiVersionOf, listPages, metadataText, watchEvents, type Collection, type RawObject } from './collection';
+import { asApiError, type ApiError } from './errors';
+import type { Transport } from './transport';
+
+const MOST_RESTARTS = 3;
+
+/** `namespace/name`, with an empty namespace for an object that has none. */
+export type ObjectKey = string;
+
+export interface Sink {
+  put(object: RawObject): void;
+  /** The feed no longer has this object. */
+  drop(key: ObjectKey): void;
+}
+
+const keyOf = (object: RawObject): ObjectKey => `${metadataText(object, 'namespace')}/${metadataText(object, 'name')}`;
+
+/** Mirrors one collection into a sink, by lists and watches. */
+export class Feed {
+  /** The resource version of each object that it has, so that a second list skips what has not changed. */
+  readonly objects = new Map<ObjectKey, string>();
+  /** Why the last list failed, if it did. */
+  problem?: ApiError;
+  private resourceVersion = '';
+
+  constructor(
+    readonly collection: Collection,
+    private readonly transport: Transport,
+    private readonly sink: Sink,
+  ) {}
+
+  /** Sets `problem` on failure. What it had is then kept, unless the objects are gone or no longer the user's to see. */
+  async list(signal: AbortSignal): Promise<void> {
+    for (let restarts = 0; restarts <= MOST_RESTARTS; restarts++) {
+      this.problem = await this.listOnce(signal).then(() => undefined, asApiError);
+      if (this.problem?.failure !== 'expired') break;
+    }
+    if (this.problem?.failure === 'forbidden' || this.problem?.failure === 'not-found') this.keepOnly(new Set());
+  }
+
+  /** Goes on from where the last list or watch ended, until the server ends it. */
+  async watch(signal: AbortSignal): Promise<void> {
+    for await (const { type, object } of watchEvents(this.transport, this.collection, this.resourceVersion, signal)) {
+      if (type === 'DELETED') this.drop(keyOf(object));
+      else if (type !== 'BOOKMARK') this.put(object);
+      this.resourceVersion = metadataText(object, 'resourceVersion') || this.resourceVersion;
+    }
+  }
+
+  keepOnly(keys: ReadonlySet<ObjectKey>): void {
+    for (const key of this.objects.keys()) if (!keys.has(key)) this.drop(key);
+  }
+
+  private async listOnce(signal: AbortSignal): Promise<void> {
+    const seen = new Set<ObjectKey>();
+    for await (const { items, resourceVersion } of listPages(this.transport, this.collection, signal)) {
+      for (const item of items) seen.add(this.put(item));
+      this.resourceVersion = resourceVersion;
+    }
+    this.keepOnly(seen);
+  }
+
+  private put(object: RawObject): ObjectKey {
+    const key = keyOf(object);
+    const version = metadataText(object, 'resourceVersion');
+    if (version && this.objects.get(key) === version) return key;
+    this.objects.set(key, version);
+    // The items of a built-in kind's list carry neither.
+    this.sink.put(
+      Object.assign(object, { apiVersion: apiVersionOf(this.collection), kind: this.collection.kind.kind }),
+    );
+    return key;
+  }
+
+  private drop(key: ObjectKey): void {
+    if (this.objects.delete(key)) this.sink.drop(key);
+  }
+}

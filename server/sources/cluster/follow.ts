@@ -1,0 +1,141 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Discovery } from './discovery';
+import { ApiError, asApiError } from './errors';
+import type { Feed } from './feed';
+import type { KindReader } from './kind-reader';
+import type { Mirror } from './mirror';
+import { backOff, jittered } from './timing';
+
+const pause = (time: number, signal: AbortSignal): Promise<void> => sleep(time, undefined, { signal });
+
+/** Runs tasks until the first one ends, then stops the others and waits for them. */
+async function race(signal: AbortSignal, tasks: ((signal: AbortSignal) => Promise<void>)[]): Promise<void> {
+  signal.throwIfAborted();
+  const others = new AbortController();
+  const stop = () => others.abort();
+  setMaxListeners(0, signal, others.signal);
+  signal.addEventListener('abort', stop);
+  const running = tasks.map((task) => task(others.signal));
+  try {
+    await Promise.race(running);
+  } finally {
+    stop();
+    signal.removeEventListener('abort', stop);
+    await Promise.allSettled(running);
+  }
+}
+
+/** Follows every kind for as long as the API server answers. */
+class Watches {
+  private discovery?: { result: Promise<Discovery>; answeredAt: number };
+
+  constructor(
+    private readonly mirror: Mirror,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Ends only by throwing: an `ApiError` when the server has gone away. */
+  run(): Promise<void> {
+    const tasks = this.mirror.readers.map((reader) => (signal: AbortSignal) => this.followKind(reader, signal));
+    return race(this.signal, tasks);
+  }
+
+  /** Asks what the server serves, and so whether it is there. Callers within `freshFor` share one answer. */
+  private discover(freshFor: number): Promise<Discovery> {
+    if (this.discovery && Date.now() - this.discovery.answeredAt < freshFor) return this.discovery.result;
+    const discovery = { result: Discovery.open(this.mirror.transport, this.signal), answeredAt: Infinity };
+    const settle = () => (discovery.answeredAt = Date.now());
+    discovery.result.then(settle, settle);
+    this.discovery = discovery;
+    return discovery.result;
+  }
+
+  private async followKind(reader: KindReader, signal: AbortSignal): Promise<void> {
+    const { poll, retry } = this.mirror.transport.timing;
+    for (;;) {
+      if (reader.isFollowable) {
+        const tasks = reader.feeds.map((feed) => (inner: AbortSignal) => this.followFeed(reader, feed, inner));
+        await race(signal, tasks);
+        await pause(retry, signal);
+        await reader.read(await this.discover(retry), signal);
+      } else {
+        await pause(jittered(poll / 2), signal);
+        await reader.read(await this.discover(poll / 2), signal);
+      }
+      this.mirror.record(reader);
+    }
+  }
+
+  /** Returns when the kind must be looked for anew: it was removed, or the user's rights changed. */
+  private async followFeed(reader: KindReader, feed: Feed, signal: AbortSignal): Promise<void> {
+    const { timing } = this.mirror.transport;
+    let failures = 0;
+    for (;;) {
+      const error = feed.problem ?? (await this.watchOnce(feed, signal));
+      if (!error) {
+        failures = 0;
+        continue;
+      }
+      if (error.failure === 'forbidden' || error.details.status === 405) await pause(jittered(timing.poll / 2), signal);
+      else {
+        if (error.failure !== 'expired') await this.discover(0);
+        await pause(backOff(++failures, timing, error.details.retryAfter), signal);
+        // After one broken connection the watch can go on where it stopped.
+        if (error.failure === 'network' && failures === 1 && !feed.problem) continue;
+      }
+      const before = feed.problem?.failure;
+      await feed.list(signal);
+      const after = feed.problem?.failure;
+      if (after !== before && (after === 'not-found' || after === 'forbidden')) return;
+      if (after && after !== 'forbidden') await this.discover(0);
+      this.mirror.record(reader);
+    }
+  }
+
+  private async watchOnce(feed: Feed, signal: AbortSignal): Promise<ApiError | undefined> {
+    const { retry, connect } = this.mirror.transport.timing;
+    const start = Date.now();
+    const error = await feed.watch(signal).then(() => undefined, asApiError);
+    const lasted = Date.now() - start;
+    // Load balancers cut quiet connections. That is no failure, as long as the server is still there.
+    if (error?.failure === 'network' && lasted > connect) return this.discover(0).then(() => undefined);
+    return error ?? (lasted < retry ? new ApiError('network', 'the watch ended at once') : undefined);
+  }
+}
+
+/** A server that has just started answers before it has loaded its RBAC rules and custom resources. */
+async function isStarting({ transport }: Mirror, signal: AbortSignal): Promise<boolean> {
+  const call = { signal, silence: transport.timing.connect };
+  const error = await transport.json('/readyz', call).then(() => undefined, asApiError);
+  return error?.details.status === 500;
+}
+
+async function recover(mirror: Mirror, outage: ApiError, signal: AbortSignal): Promise<void> {
+  const { transport } = mirror;
+  for (let error: ApiError | undefined = outage, failures = 1; error; failures++) {
+    mirror.recordOutage(error);
+    await transport.disconnect();
+    await pause(backOff(failures, transport.timing, error.details.retryAfter), signal);
+    // Readiness can also fail for good, over something that lists do not need.
+    const patientUntil = Date.now() + transport.timing.poll;
+    while (Date.now() < patientUntil && (await isStarting(mirror, signal))) await pause(transport.timing.retry, signal);
+    error = await mirror.readAll(signal).then(() => undefined, asApiError);
+  }
+  mirror.recordOutage(undefined);
+}
+
+/** Keeps a mirror current until aborted. While its API server is away the objects stay, marked stale. */
+export async function follow(mirror: Mirror, signal: AbortSignal): Promise<void> {
+  try {
+    for (;;) {
+      const outage = await new Watches(mirror, signal).run().then(() => undefined, asApiError);
+      if (outage) await recover(mirror, outage, signal);
+    }
+  } catch (error) {
+    if (signal.aborted) return;
+    // A fault in trustmap must not leave old results looking current. Its message could quote an object.
+    const fault = error instanceof Error ? error.name : 'fault';
+    mirror.recordOutage(new ApiError('server', `following it stopped on an unexpected ${fault}; rescan to go on`));
+  }
+}

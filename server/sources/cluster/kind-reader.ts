@@ -1,0 +1,137 @@
+import { unique } from '@/lib/collections';
+import type { Catalog } from '@/lib/inventory/catalog';
+import type { Cluster } from '@/lib/inventory/cluster';
+import { intake } from '@/lib/inventory/intake';
+import { resourceName, type Kind, type ListFilter } from '@/lib/inventory/kind';
+import { listOf } from '@/lib/text/words';
+import type { RawObject } from './collection';
+import type { Discovery } from './discovery';
+import { asApiError, type ApiError } from './errors';
+import { Feed, type ObjectKey, type Sink } from './feed';
+import type { Transport } from './transport';
+
+export interface ReaderContext {
+  cluster: Cluster;
+  catalog: Catalog;
+  transport: Transport;
+  /** Those of `--namespace`. */
+  namespaces: readonly string[];
+  /** Called for each object that arrives, and each that goes. */
+  onObject(kind: Kind, changed: boolean): void;
+}
+
+const NO_FILTER: ListFilter = {};
+
+/** A namespace, or the whole cluster. */
+type Scope = string | undefined;
+
+const allFailWith = (feeds: readonly Feed[], failure: ApiError['failure']): boolean =>
+  feeds.length > 0 && feeds.every(({ problem }) => problem?.failure === failure);
+
+const scopesOf = (feeds: readonly Feed[]): Scope[] => unique(feeds.map(({ collection }) => collection.namespace));
+
+function describeScopes(scopes: readonly Scope[]): string {
+  const names = scopes.filter((scope) => scope !== undefined);
+  if (names.length === 0) return 'across the cluster';
+  return `in ${names.length === 1 ? 'namespace' : 'namespaces'} ${listOf(names)}`;
+}
+
+/** Reads one kind: finds its version and where the user may list it, and knows what came of that. */
+export class KindReader implements Sink {
+  feeds: Feed[] = [];
+  /** Whether only the context's namespace is read, because the whole cluster is forbidden. */
+  isNarrowed = false;
+  private discoveryProblem?: ApiError;
+
+  constructor(
+    readonly kind: Kind,
+    private readonly context: ReaderContext,
+  ) {}
+
+  /** Brings the kind up to date, whether for the first time or not. */
+  async read(discovery: Discovery, signal: AbortSignal): Promise<void> {
+    let versions: readonly string[];
+    try {
+      versions = await discovery.versionsOf(this.kind);
+    } catch (error) {
+      this.discoveryProblem = asApiError(error);
+      return;
+    }
+    let chosen: Feed[] = [];
+    for (const version of versions) {
+      chosen = await this.listWhereAllowed(version, signal);
+      if (!allFailWith(chosen, 'not-found')) break;
+    }
+    if (this.kind.custom && allFailWith(chosen, 'not-found')) chosen = [];
+    const unused = this.feeds.filter((feed) => !chosen.includes(feed));
+    this.feeds = chosen;
+    for (const feed of unused) feed.keepOnly(new Set());
+    this.discoveryProblem = undefined;
+    this.isNarrowed = this.kind.namespaced && this.context.namespaces.length === 0 && scopesOf(chosen).some(Boolean);
+  }
+
+  put(object: RawObject): void {
+    this.context.onObject(this.kind, this.context.cluster.accept(intake(object, this.context.catalog)));
+  }
+
+  drop(key: ObjectKey): void {
+    // An object whose labels change can leave one of a kind's lists for another.
+    if (this.feeds.some(({ objects }) => objects.has(key))) return;
+    const slash = key.indexOf('/');
+    const changed = this.context.cluster.delete(this.kind, key.slice(0, slash) || undefined, key.slice(slash + 1));
+    this.context.onObject(this.kind, changed);
+  }
+
+  /** Whether there is something to watch. If not, `read` is tried again from time to time. */
+  get isFollowable(): boolean {
+    return !this.discoveryProblem && this.feeds.some(({ problem }) => !problem);
+  }
+
+  /** Where every object was seen. A kind that is not installed has none anywhere. */
+  get coverage(): 'everywhere' | string[] | undefined {
+    if (this.discoveryProblem) return undefined;
+    const failed = scopesOf(this.feeds.filter(({ problem }) => problem));
+    const read = scopesOf(this.feeds).filter((scope) => !failed.includes(scope));
+    if (this.feeds.length === 0 || read.includes(undefined)) return 'everywhere';
+    return read.length === 0 ? undefined : read.filter((scope) => scope !== undefined);
+  }
+
+  /** The reason of the kind's gap, if it has one. */
+  get gap(): string | undefined {
+    if (this.discoveryProblem) return `could not be listed: ${this.discoveryProblem.message}`;
+    const forbidden = this.feeds.filter(({ problem }) => problem?.failure === 'forbidden');
+    const failed = this.feeds.filter((feed) => feed.problem && !forbidden.includes(feed));
+    const right = `the right to list ${resourceName(this.kind)}`;
+    const reasons = [
+      forbidden[0] && `forbidden: it takes ${right} ${describeScopes(scopesOf(forbidden))}`,
+      failed[0] && `could not be listed ${describeScopes(scopesOf(failed))}: ${failed[0].problem?.message}`,
+    ];
+    return reasons.filter(Boolean).join('; ') || undefined;
+  }
+
+  private async listWhereAllowed(version: string, signal: AbortSignal): Promise<Feed[]> {
+    const { namespaces, transport } = this.context;
+    if (this.kind.namespaced && namespaces.length > 0) return this.list(version, namespaces, signal);
+    const everywhere = await this.list(version, [undefined], signal);
+    if (!this.kind.namespaced || !allFailWith(everywhere, 'forbidden')) return everywhere;
+    const atHome = await this.list(version, [transport.target.namespace], signal);
+    return allFailWith(atHome, 'forbidden') ? everywhere : atHome;
+  }
+
+  private async list(version: string, scopes: readonly Scope[], signal: AbortSignal): Promise<Feed[]> {
+    const filters = this.kind.lists ?? [NO_FILTER];
+    const feeds = scopes.flatMap((namespace) => filters.map((filter) => this.feedFor(version, namespace, filter)));
+    for (const feed of feeds) await feed.list(signal);
+    return feeds;
+  }
+
+  private feedFor(version: string, namespace: Scope, filter: ListFilter): Feed {
+    const known = this.feeds.find(
+      ({ collection: c }) => c.version === version && c.namespace === namespace && c.filter === filter,
+    );
+    if (known) return known;
+    const feed = new Feed({ kind: this.kind, version, namespace, filter }, this.context.transport, this);
+    this.feeds.push(feed);
+    return feed;
+  }
+}

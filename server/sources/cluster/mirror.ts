@@ -1,0 +1,109 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Catalog } from '@/lib/inventory/catalog';
+import type { Cluster } from '@/lib/inventory/cluster';
+import { kindKey, resourceName, type Kind } from '@/lib/inventory/kind';
+import { Namespace } from '@/lib/inventory/kinds/network';
+import type { ScanProgress } from '@/lib/model/status';
+import { utcTime } from '@/lib/text/time';
+import { listOf } from '@/lib/text/words';
+import { Discovery } from './discovery';
+import type { ApiError } from './errors';
+import { KindReader } from './kind-reader';
+import type { Transport } from './transport';
+
+const KINDS_AT_ONCE = 8;
+const SCOPE_GAP = 'other namespaces';
+const OUTAGE_GAP = 'API server';
+
+/** Why a whole API server cannot be read, to follow `Cannot read prod: `. */
+export function describeOutage({ target: { server }, proxy }: Transport, error: ApiError): string {
+  if (error.details.status === 401) return `${server} refused the credential (401 Unauthorized); it may have expired`;
+  if (error.failure === 'credential') return error.message;
+  const route = proxy ? `${server} (through the proxy ${proxy.host})` : server;
+  return `${route} ${error.failure === 'network' ? 'is unreachable' : 'gave an error'}: ${error.message}`;
+}
+
+/** Keeps a `Cluster` like an API server: its objects, its coverage and its gaps. */
+export class Mirror {
+  readonly readers: readonly KindReader[];
+  /** Called after each real change to the cluster. */
+  onChange = (): void => {};
+  private objects = 0;
+
+  constructor(
+    readonly cluster: Cluster,
+    readonly transport: Transport,
+    catalog: Catalog,
+    private readonly namespaces: readonly string[],
+  ) {
+    const onObject = (kind: Kind, changed: boolean) => {
+      this.objects++;
+      if (kind === Namespace) this.recordAbsentNamespaces();
+      if (changed) this.onChange();
+    };
+    const context = { cluster, catalog, transport, namespaces, onObject };
+    this.readers = [...catalog.kinds.values()].map((kind) => new KindReader(kind, context));
+    if (namespaces.length > 0) cluster.coverage.namespaces = [...namespaces];
+  }
+
+  /** Lists every kind. One that fails becomes a gap; a server that does not answer at all is an `ApiError`. */
+  async readAll(signal: AbortSignal, report?: (progress: ScanProgress) => void): Promise<void> {
+    const total = this.readers.length;
+    const pending = new Set(this.readers);
+    const announce = (step: string) => report?.({ step, done: total - pending.size, total, objects: this.objects });
+    announce(`Connecting to ${this.cluster.name}`);
+    const discovery = await Discovery.open(this.transport, signal);
+    const queue = this.readers.values();
+    const work = async () => {
+      for (const reader of queue) {
+        await reader.read(discovery, signal);
+        pending.delete(reader);
+        this.record(reader);
+        const [oldest = reader] = pending;
+        announce(`Reading ${oldest.kind.plural} in ${this.cluster.name}`);
+      }
+    };
+    await Promise.all(Array.from({ length: KINDS_AT_ONCE }, work));
+  }
+
+  /** Writes down what a reader could and could not see. */
+  record({ kind, coverage, gap }: KindReader): void {
+    const { read } = this.cluster.coverage;
+    const key = kindKey(kind);
+    const isNew = !isDeepStrictEqual(read[key], coverage);
+    if (coverage) read[key] = coverage;
+    else Reflect.deleteProperty(read, key);
+    if (isNew) this.cluster.revision++;
+    if (kind === Namespace) this.recordAbsentNamespaces();
+    const changes = [isNew, this.setGap(resourceName(kind), gap), this.setGap(SCOPE_GAP, this.scopeGap())];
+    if (changes.includes(true)) this.onChange();
+  }
+
+  /** Marks the cluster stale, or without an error, current again. */
+  recordOutage(error: ApiError | undefined): void {
+    const since = error && (this.cluster.staleSince ?? new Date().toISOString());
+    this.cluster.staleSince = since;
+    const reason =
+      since && `${describeOutage(this.transport, error)}. Showing what was known at ${utcTime(Date.parse(since))}`;
+    if (this.setGap(OUTAGE_GAP, reason)) this.onChange();
+  }
+
+  /** The API server lists a mistyped `--namespace` as empty, which would pass for healthy. */
+  private recordAbsentNamespaces(): void {
+    for (const name of this.namespaces) {
+      const isAbsent = this.cluster.lookup(Namespace, undefined, name).state === 'absent';
+      this.setGap(`Namespace ${name}`, isAbsent ? 'is named by --namespace, but does not exist' : undefined);
+    }
+  }
+
+  private scopeGap(): string | undefined {
+    const narrowed = this.readers.filter(({ isNarrowed }) => isNarrowed).map(({ kind }) => resourceName(kind));
+    if (narrowed.length === 0) return undefined;
+    const { namespace } = this.transport.target;
+    return `forbidden: it takes the right to list ${listOf(narrowed)} across the cluster, so they were read only in namespace ${namespace}. Name others with --namespace`;
+  }
+
+  private setGap(resource: string, reason: string | undefined): boolean {
+    return reason === undefined ? this.cluster.clearGap(resource) : this.cluster.setGap(resource, reason);
+  }
+}

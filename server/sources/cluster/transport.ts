@@ -1,0 +1,172 @@
+import { setMaxListeners } from 'node:events';
+import { request as httpRequest, type Agent, type IncomingMessage } from 'node:http';
+import { request as httpsRequest, type RequestOptions } from 'node:https';
+import { pipeline, type Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createGunzip } from 'node:zlib';
+import { isRecord } from '@/lib/collections';
+import { Credentials, type Identity } from './credentials';
+import { ApiError, asApiError, networkError, statusError } from './errors';
+import { createAgent, proxyFor } from './proxy';
+import type { Target } from './target';
+import { backOff, TIMING, type Timing } from './timing';
+
+const MEGABYTE = 1 << 20;
+/** After gunzip. A page past it is asked for again in smaller pieces. */
+const LARGEST_BODY = 64 * MEGABYTE;
+const MOST_TRIES = 6;
+const NEWLINE = 0x0a;
+
+export interface Call {
+  signal: AbortSignal;
+  /** How long the server may say nothing. */
+  silence: number;
+}
+
+const tooLarge = (): ApiError => new ApiError('too-large', `an answer is larger than ${LARGEST_BODY / MEGABYTE} MB`);
+
+async function readAll(body: AsyncIterable<Buffer>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    if ((size += chunk.length) > LARGEST_BODY) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks, size);
+}
+
+/** The parser's error is dropped, because it quotes its input. */
+function parseObject(bytes: Buffer): Record<string, unknown> | undefined {
+  try {
+    const value: unknown = JSON.parse(bytes.toString());
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function expectObject(bytes: Buffer): Record<string, unknown> {
+  const object = parseObject(bytes);
+  if (!object) throw new ApiError('server', 'the answer is not JSON from a Kubernetes API server');
+  return object;
+}
+
+function decoded(response: IncomingMessage): Readable {
+  if (response.headers['content-encoding'] !== 'gzip') return response;
+  // A failure of either stream reaches whoever reads the last.
+  return pipeline(response, createGunzip({ chunkSize: MEGABYTE / 4 }), () => {});
+}
+
+/** How long to wait before trying again, if that could help. */
+function retryDelay({ details: { status, code, retryAfter } }: ApiError, tries: number, timing: Timing) {
+  // A kept connection may have been closed by the other side a moment ago.
+  if (code === 'ECONNRESET' || code === 'EPIPE') return tries < 3 ? 0 : undefined;
+  if (status === 429 || retryAfter) return tries < MOST_TRIES ? backOff(tries, timing, retryAfter) : undefined;
+  return tries === 1 && (status === 502 || status === 503) ? backOff(tries, timing) : undefined;
+}
+
+/** Authenticated GET requests to one API server, over kept connections. Failures are `ApiError`s. */
+export class Transport {
+  readonly proxy: URL | undefined;
+  private readonly credentials: Credentials;
+  private agent?: Promise<Agent>;
+
+  constructor(
+    readonly target: Target,
+    readonly timing = TIMING,
+  ) {
+    this.proxy = proxyFor(target.server, target.cluster['proxy-url'], process.env);
+    this.credentials = new Credentials(target);
+  }
+
+  /** The agent, TLS settings and headers for a request that the caller makes itself, such as a WebSocket's. */
+  async requestOptions(signal: AbortSignal): Promise<RequestOptions> {
+    return this.optionsFor(await this.credentials.current(signal));
+  }
+
+  /** Waits and tries again when the server asks for that. */
+  async json(path: string, call: Call): Promise<Record<string, unknown>> {
+    const giveUpAt = Date.now() + 2 * this.timing.poll;
+    for (let tries = 1; ; tries++) {
+      try {
+        return expectObject(await readAll(this.body(path, call)));
+      } catch (error) {
+        const delay = retryDelay(asApiError(error), tries, this.timing);
+        if (delay === undefined || Date.now() + delay > giveUpAt) throw error;
+        await sleep(delay, undefined, { signal: call.signal });
+      }
+    }
+  }
+
+  /** The objects of a response that has one on each line, as they arrive. */
+  async *lines(path: string, call: Call): AsyncGenerator<Record<string, unknown>> {
+    let rest: Buffer = Buffer.alloc(0);
+    for await (const chunk of this.body(path, call)) {
+      rest = Buffer.concat([rest, chunk]);
+      for (let end; (end = rest.indexOf(NEWLINE)) >= 0; rest = rest.subarray(end + 1)) {
+        if (end > 0) yield expectObject(rest.subarray(0, end));
+      }
+      if (rest.length > LARGEST_BODY) throw tooLarge();
+    }
+  }
+
+  /** Closes the kept connections. Later requests open new ones. */
+  async disconnect(): Promise<void> {
+    (await this.agent)?.destroy();
+  }
+
+  private async optionsFor({ tls, headers }: Identity): Promise<RequestOptions> {
+    this.agent ??= createAgent(this.target.server, this.proxy, this.timing.list);
+    return { ...(tls as RequestOptions), agent: await this.agent, headers: { 'User-Agent': 'trustmap', ...headers } };
+  }
+
+  private async *body(path: string, call: Call): AsyncGenerator<Buffer> {
+    setMaxListeners(0, call.signal);
+    for (let isRenewed = false; ; isRenewed = true) {
+      const identity = await this.credentials.current(call.signal);
+      try {
+        return yield* this.exchange(path, await this.optionsFor(identity), call);
+      } catch (error) {
+        if (isRenewed || asApiError(error).details.status !== 401) throw error;
+        this.credentials.refuse(identity);
+      }
+    }
+  }
+
+  private async *exchange(path: string, options: RequestOptions, { signal, silence }: Call): AsyncGenerator<Buffer> {
+    signal.throwIfAborted();
+    const { server, cluster } = this.target;
+    const encoding = cluster['disable-compression'] ? 'identity' : 'gzip';
+    const headers = { ...options.headers, Accept: 'application/json', 'Accept-Encoding': encoding };
+    const ended = new AbortController();
+    const end = () => ended.abort();
+    const timer = setTimeout(end, silence);
+    signal.addEventListener('abort', end);
+    try {
+      const response = await new Promise<IncomingMessage>((resolve, reject) => {
+        const send = server.startsWith('https:') ? httpsRequest : httpRequest;
+        // A request that still waits for a proxy's tunnel reports no error when it is aborted.
+        ended.signal.addEventListener('abort', reject);
+        send(server + path, { ...options, headers, signal: ended.signal }, resolve)
+          .on('error', reject)
+          .end();
+      });
+      const {
+        statusCode = 0,
+        headers: { 'retry-after': retryAfter },
+      } = response;
+      if (statusCode !== 200) throw statusError(statusCode, parseObject(await readAll(decoded(response))), retryAfter);
+      for await (const chunk of decoded(response)) {
+        timer.refresh();
+        yield chunk;
+      }
+    } catch (error) {
+      signal.throwIfAborted();
+      if (ended.signal.aborted) throw new ApiError('network', `it timed out after ${Math.round(silence / 1000)} s`);
+      throw networkError(error);
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', end);
+    }
+  }
+}
