@@ -86,3 +86,22 @@ export function ingress(
 
 export const ingressClass = (name = 'nginx', controller = 'k8s.io/ingress-nginx', fields?: Fields): Manifest =>
   object('networking.k8s.io/v1', 'IngressClass', undefined, name, { spec: { controller }, ...fields });
+
+export interface MonitorOptions {
+  /** Selected by its `app` label. By default, the one of the same name. */
+  service?: { namespace: string; name: string };
+  portName?: string;
+  tlsConfig?: object;
+}
+
+/** A Prometheus scrape over HTTPS. */
+export function serviceMonitor(namespace: string, name: string, options: MonitorOptions = {}): Manifest {
+  const { service: target = { namespace, name }, portName = 'https', tlsConfig } = options;
+  return object('monitoring.coreos.com/v1', 'ServiceMonitor', namespace, name, {
+    spec: {
+      selector: { matchLabels: { app: target.name } },
+      namespaceSelector: { matchNames: [target.namespace] },
+      endpoints: [{ port: portName, scheme: 'https', tlsConfig }],
+    },
+  });
+}

@@ -1,0 +1,51 @@
+import type { Catalog } from '@/lib/inventory/catalog';
+import { Cluster } from '@/lib/inventory/cluster';
+import { openDump } from '@/lib/inventory/dump';
+import type { Origin } from '@/lib/model/posture';
+import type { Certificate } from '@/lib/pki/certificate';
+import { readExpectedMaterial } from '@/lib/pki/read-material';
+import type { Source } from '../source';
+import type { Estate } from './estate';
+import type { Manifest } from './manifests';
+import type { Site } from './site';
+
+const ORIGIN: Origin = { type: 'demo', description: 'built-in demo' };
+
+let built: Promise<Estate> | undefined;
+
+/** Built once, so that a rescan finds the same certificates; and loaded late, since @peculiar/x509 is slow to load. */
+const estate = () => (built ??= import('./estate').then(({ buildEstate }) => buildEstate(Date.now())));
+
+const certificatesIn = (pem: string) => readExpectedMaterial(Buffer.from(pem)).certificates;
+
+function clusterOf({ plan, objects }: Site, catalog: Catalog): Cluster {
+  const cluster = new Cluster(plan.name, ORIGIN);
+  const dump = openDump(cluster, catalog);
+  for (const object of objects) dump.add(object);
+  dump.finish();
+  return cluster;
+}
+
+/** Two made-up clusters with real certificates. */
+export const demoSource = (catalog: Catalog): Source => ({
+  name: 'demo',
+  origin: ORIGIN,
+  async read(report) {
+    report({ step: 'Making the demo clusters', done: 0, total: 1, objects: 0 });
+    return (await estate()).sites.map((site) => clusterOf(site, catalog));
+  },
+});
+
+/** The demo's `--trust`: its company's root. */
+export const demoTrust = async (): Promise<Certificate[]> => certificatesIn((await estate()).organisation.root.pem);
+
+/** The demo's `--served`: what its etcd members present. */
+export async function demoServed(): Promise<{ address: string; chain: Certificate[] }[]> {
+  const { sites } = await estate();
+  return sites.flatMap(({ served }) => served).map(({ address, pem }) => ({ address, chain: certificatesIn(pem) }));
+}
+
+/** The demo's `--desired`: the manifests in its company's Git repository, by cluster. */
+export async function demoDesired(): Promise<Record<string, Manifest[]>> {
+  return Object.fromEntries((await estate()).sites.map(({ plan, desired }) => [plan.name, desired]));
+}

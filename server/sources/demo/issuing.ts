@@ -1,0 +1,73 @@
+import 'reflect-metadata';
+import { KeyObject, randomBytes, type webcrypto } from 'node:crypto';
+import { isIP } from 'node:net';
+import * as x509 from '@peculiar/x509';
+import { DAY } from '@/lib/text/time';
+import type { KeyPair } from './manifests';
+
+export interface Issued extends KeyPair {
+  subject: string;
+  keys: CryptoKeyPair;
+}
+
+export interface Terms {
+  /** Without one, the certificate signs itself. */
+  issuer?: Issued;
+  /** Days from the start of the demo. */
+  from: number;
+  to: number;
+  rsa?: boolean;
+  /** For a cross-sign, which keeps the subject's key. */
+  keys?: CryptoKeyPair;
+}
+
+export interface Mint {
+  /** `subject` is a distinguished name. */
+  authority(subject: string, terms: Terms): Promise<Issued>;
+  /** For servers and clients, named after the first of its SANs. */
+  leaf(sans: string[], terms: Terms): Promise<Issued>;
+}
+
+const P256 = { name: 'ECDSA', namedCurve: 'P-256' };
+const RSA = { name: 'RSASSA-PKCS1-v1_5', modulusLength: 2048, publicExponent: Uint8Array.of(1, 0, 1), hash: 'SHA-256' };
+const { KeyUsageFlags, ExtendedKeyUsage } = x509;
+
+async function sign(subject: string, extensions: x509.Extension[], terms: Terms, now: number): Promise<Issued> {
+  const keys = terms.keys ?? (await crypto.subtle.generateKey(terms.rsa ? RSA : P256, true, ['sign', 'verify']));
+  const issuer = terms.issuer ?? { subject, keys };
+  const certificate = await x509.X509CertificateGenerator.create({
+    serialNumber: `4${randomBytes(16).toString('hex').slice(1)}`,
+    subject,
+    issuer: issuer.subject,
+    notBefore: new Date(now + terms.from * DAY),
+    notAfter: new Date(now + terms.to * DAY),
+    publicKey: keys.publicKey,
+    signingKey: issuer.keys.privateKey,
+    signingAlgorithm: { name: issuer.keys.privateKey.algorithm.name, hash: 'SHA-256' },
+    extensions: [
+      ...extensions,
+      await x509.SubjectKeyIdentifierExtension.create(keys.publicKey),
+      await x509.AuthorityKeyIdentifierExtension.create(issuer.keys.publicKey),
+    ],
+  });
+  const keyPem = KeyObject.from(keys.privateKey as webcrypto.CryptoKey).export({ type: 'pkcs8', format: 'pem' });
+  return { subject, keys, pem: `${certificate.toString('pem')}\n`, keyPem: keyPem.toString() };
+}
+
+const authorityExtensions = () => [
+  new x509.BasicConstraintsExtension(true, undefined, true),
+  new x509.KeyUsagesExtension(KeyUsageFlags.digitalSignature | KeyUsageFlags.keyCertSign | KeyUsageFlags.cRLSign, true),
+];
+
+const leafExtensions = (sans: string[]) => [
+  new x509.BasicConstraintsExtension(false, undefined, true),
+  new x509.KeyUsagesExtension(KeyUsageFlags.digitalSignature, true),
+  new x509.ExtendedKeyUsageExtension([ExtendedKeyUsage.serverAuth, ExtendedKeyUsage.clientAuth]),
+  new x509.SubjectAlternativeNameExtension(sans.map((value) => ({ type: isIP(value) ? 'ip' : 'dns', value }))),
+];
+
+/** Issues real certificates, with dates counted from `now`. */
+export const mintAt = (now: number): Mint => ({
+  authority: (subject, terms) => sign(subject, authorityExtensions(), terms, now),
+  leaf: (sans, terms) => sign(`CN=${sans[0]}`, leafExtensions(sans), terms, now),
+});
