@@ -63,7 +63,7 @@ const leafExtensions = (sans: string[]) => [
   new x509.BasicConstraintsExtension(false, undefined, true),
   new x509.KeyUsagesExtension(KeyUsageFlags.digitalSignature, true),
   new x509.ExtendedKeyUsageExtension([ExtendedKeyUsage.serverAuth, ExtendedKeyUsage.clientAuth]),
-  new x509.SubjectAlternativeNameExtension(sans.map((value) => ({ type: isIP(value) ? 'ip' : 'dns', value }))),
+  new x509.SubjectAlternativeNameExtension(sans.map((value) => ({ type: isIP(value) ? x509.IP : x509.DNS, value }))),
 ];
 
 /** Issues real certificates, with dates counted from `now`. */
