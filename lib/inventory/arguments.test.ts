@@ -1,0 +1,51 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { reduceArguments } from './arguments';
+
+const script = (text: string) => reduceArguments(['sh', '-ec', text])[2];
+
+describe('reduceArguments', () => {
+  it('keeps the program, its flags, and the values that bear on TLS', () => {
+    const words = ['etcdctl', '--endpoints=https://etcd:2379', '--cacert', '/pki/ca.crt', '--insecure-transport=false'];
+    expect(reduceArguments(words)).toEqual(words);
+  });
+
+  it.each([
+    ['app --password=hunter2', 'app --password=…'],
+    ['app --token hunter2', 'app --token …'],
+    ['app hunter2', 'app …'],
+    ['curl -u app:hunter2 https://app:hunter2@api/v1', 'curl -u … https://api'],
+    ['mysql -phunter2 -port 3306', 'mysql -p -port 3306'],
+    ['mysql -pHunter-2', 'mysql -p'],
+    ['mysql -phunter2=', 'mysql -p'],
+    ['app -proxy-url=https://proxy:3128', 'app -proxy-url=https://proxy:3128'],
+  ])('reduces %s to %s', (line, kept) => {
+    expect(reduceArguments(line.split(' ')).join(' ')).toBe(kept);
+  });
+
+  it('reads a script command by command, without its comments, quotes and line breaks', () => {
+    const text = '# password: hunter2\nset -e\nPGPASSWORD="hunter 2" exec curl \\\n  --cacert "/trust/ca.crt" https://api/';
+    expect(script(text)).toBe('; set -e ; PGPASSWORD=… exec curl --cacert /trust/ca.crt https://api');
+  });
+
+  it('reads a script that stands alone in args', () => {
+    expect(reduceArguments(['echo hunter2 | login && curl -k https://api'])).toEqual([
+      'echo … ; login ; curl -k https://api',
+    ]);
+  });
+
+  it.each(['EOF', "'EOF'", '-EOF'])('drops the body of a here-document opened with <<%s', (opening) => {
+    const kept = script(`cat <<${opening} >/tmp/login\nhunter2\nEOF\ncurl -k https://api`);
+    expect(kept).not.toContain('hunter2');
+    expect(kept).toContain('; curl -k https://api');
+  });
+
+  it('keeps the position of every word, whatever the words are', () => {
+    const piece = fc.constantFrom('sh', '-c', '--key', '=', ' ', '\n', '"', "'", '\\', ';', '<<', 'x', '$(', 'https://');
+    const word = fc.array(piece, { maxLength: 12 }).map((pieces) => pieces.join(''));
+    fc.assert(
+      fc.property(fc.array(word), (words) => reduceArguments(words).length === words.length),
+      { seed: 1, numRuns: 500 },
+    );
+  });
+});
