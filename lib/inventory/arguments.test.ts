@@ -24,7 +24,8 @@ describe('reduceArguments', () => {
   });
 
   it('reads a script command by command, without its comments, quotes and line breaks', () => {
-    const text = '# password: hunter2\nset -e\nPGPASSWORD="hunter 2" exec curl \\\n  --cacert "/trust/ca.crt" https://api/';
+    const text =
+      '# password: hunter2\nset -e\nPGPASSWORD="hunter 2" exec curl \\\n  --cacert "/trust/ca.crt" https://api/';
     expect(script(text)).toBe('; set -e ; PGPASSWORD=… exec curl --cacert /trust/ca.crt https://api');
   });
 
@@ -41,7 +42,22 @@ describe('reduceArguments', () => {
   });
 
   it('keeps the position of every word, whatever the words are', () => {
-    const piece = fc.constantFrom('sh', '-c', '--key', '=', ' ', '\n', '"', "'", '\\', ';', '<<', 'x', '$(', 'https://');
+    const piece = fc.constantFrom(
+      'sh',
+      '-c',
+      '--key',
+      '=',
+      ' ',
+      '\n',
+      '"',
+      "'",
+      '\\',
+      ';',
+      '<<',
+      'x',
+      '$(',
+      'https://',
+    );
     const word = fc.array(piece, { maxLength: 12 }).map((pieces) => pieces.join(''));
     fc.assert(
       fc.property(fc.array(word), (words) => reduceArguments(words).length === words.length),

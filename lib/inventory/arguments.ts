@@ -5,6 +5,9 @@ const ASSIGNMENT = /^([A-Za-z_]\w*)=([\s\S]*)$/;
 const PROGRAM = /^[a-z0-9_./-]{1,80}$/;
 const SHELL_WORD = /(?:"[^"]*"|'[^']*'|[^\s;&|"'])+|[;&|\n]+/g;
 const SHELL_OPERATOR = /^[;&|\n]+$/;
+const HERE_DOCUMENT = /<<-? *(['"]?)(\w+)\1([^\n]*)\n[\s\S]*?(?:^\s*\2$|(?![\s\S]))/gm;
+// `mysql -psecret` joins the password to the flag. Go's flags, such as `-proxy-url`, are lower-case words.
+const JOINED_PASSWORD = /^-p(?!(ort|[a-z]+([.-][a-z]+)+)(=|$)|[a-z]+=.)/;
 const LAUNCHERS = new Set(['exec', 'env', 'then', 'do', 'if', 'until', 'while', 'else']);
 
 /** Separates the commands of a reduced script. */
@@ -12,17 +15,20 @@ export const COMMAND_END = ';';
 
 /** The words of a shell script, unquoted, with `COMMAND_END` between commands. */
 function scriptWords(script: string): string[] {
-  const joined = script.replace(/^\s*#.*$/gm, '').replaceAll('\\\n', ' ');
+  const joined = script
+    .replace(HERE_DOCUMENT, '$3')
+    .replace(/^\s*#.*$/gm, '')
+    .replaceAll('\\\n', ' ');
   return (joined.match(SHELL_WORD) ?? []).map((word) =>
     SHELL_OPERATOR.test(word) ? COMMAND_END : word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'),
   );
 }
 
 function reduceWord(word: string, previous: string | undefined, startsCommand: boolean): string {
+  if (JOINED_PASSWORD.test(word)) return '-p';
   const [, name, value] = FLAG.exec(word) ?? ASSIGNMENT.exec(word) ?? [];
   if (name !== undefined && value !== undefined) return `${name}=${reduceSetting(name, value) ?? DROPPED}`;
-  // `mysql -psecret` joins the password to the flag.
-  if (name !== undefined) return /^-p[^-]*$/.test(name) && name !== '-port' ? '-p' : name;
+  if (name !== undefined) return name;
   if (word === COMMAND_END || (startsCommand && PROGRAM.test(word))) return word;
   const flag = previous?.startsWith('-') && !previous.includes('=') ? previous : '';
   return reduceSetting(flag, word) || DROPPED;

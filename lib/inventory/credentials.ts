@@ -3,7 +3,8 @@ const LONGEST_PROSE = 2000;
 
 const CREDENTIALS: readonly [RegExp, string][] = [
   [/-----BEGIN [A-Z0-9 ]*PRIVATE KEY[\s\S]*?(?:-----END [A-Z0-9 ]*-----|$)/g, REMOVED],
-  [/(:\/\/)[^\s/"']*@/g, '$1'],
+  [/(:\/\/)(?:[^\s/"':]*:(?!\d+\/)[^\s"']*|[^\s/"']*)@/g, '$1'],
+  [/(pass(?:word|wd|phrase): *)[^\s"']+/gi, `$1${REMOVED}`],
   [/\b(bearer|basic) +[\w+/.=~-]{16,}/gi, `$1 ${REMOVED}`],
   [
     /((?:password|passwd|token|secret|signature|api[_-]?key|access[_-]?key)["']?(?:=|": ?"))[^\s&"']+/gi,

@@ -52,7 +52,9 @@ describe('intake', () => {
 
   it('keeps only declared annotations, on an object and on its pod template', () => {
     const annotations = { 'example.com/wanted': 'yes', 'example.com/other': 'no' };
-    const text = JSON.stringify(kept(kube.cronJob('shop', 'sweep', { metadata: { annotations }, podAnnotations: annotations })));
+    const text = JSON.stringify(
+      kept(kube.cronJob('shop', 'sweep', { metadata: { annotations }, podAnnotations: annotations })),
+    );
     expect(text.match(/example\.com\/(wanted|other)/g)).toEqual(['example.com/wanted', 'example.com/wanted']);
   });
 

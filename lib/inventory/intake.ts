@@ -51,10 +51,12 @@ function withoutNulls(value: unknown): unknown {
   return copy ?? value;
 }
 
+const asText = (value: unknown) => (typeof value === 'object' ? JSON.stringify(value) : String(value));
+
 function declaredAnnotations(all: Record<string, unknown> | undefined, catalog: Catalog): Metadata['annotations'] {
   const kept = Object.entries(all ?? {}).filter(([name]) => catalog.annotations.has(name));
   if (kept.length === 0) return undefined;
-  return Object.fromEntries(kept.map(([name, value]) => [name, withoutCredentials(String(value))]));
+  return Object.fromEntries(kept.map(([name, value]) => [name, withoutCredentials(asText(value))]));
 }
 
 /** Applies the annotation allow-list to the pod template, if the object has one. */
@@ -108,14 +110,14 @@ export function intake(raw: unknown, catalog: Catalog, options: IntakeOptions = 
   try {
     return { type: 'kept', kind, object: cutDown(withoutNulls(raw) as typeof raw, kind, catalog, options) };
   } catch (error) {
-    if (!(error instanceof z.core.$ZodError)) throw error;
+    if (!(error instanceof z.core.$ZodError || error instanceof RangeError)) throw error;
     const { name, namespace } = isRecord(raw.metadata) ? raw.metadata : {};
     return {
       type: 'unreadable',
       kind,
       namespace: namespaceOf(kind, namespace, options),
       name: typeof name === 'string' ? name : undefined,
-      reason: describeIssue(error),
+      reason: error instanceof RangeError ? 'fields are nested too deeply' : describeIssue(error),
     };
   }
 }

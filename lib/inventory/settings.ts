@@ -7,29 +7,36 @@ export const DROPPED = '…';
 const LONGEST_SETTING = 2048;
 const VARIABLE = String.raw`\$\(\w+\)|\$\{\w+\}|\$\w+`;
 const PLAIN = new RegExp(String.raw`^(?:[\w.:/,*[\]-]|${VARIABLE})+$`);
-const ONLY_A_VARIABLE = new RegExp(`^(?:${VARIABLE})$`);
+const ONLY_A_VARIABLE = /^\$(\(\w+\)|\{\w+\}|[A-Z_][A-Z0-9_]*)$/;
 const FILE = new RegExp(String.raw`^(?:/|\./|${VARIABLE})[\w./$(){}-]*\.(?:crt|cert|cer|pem|key|sh|ya?ml|conf|json)$`);
 const SWITCH = /^(true|false|yes|no|on|off|0|1)$/i;
 const URL_START = /^(?:jdbc:)?[a-z][a-z0-9+.-]*:\/\//i;
+const FIRST_PARAMETER = /[?;&][\w.-]+=/;
+const HOST_BEFORE_PATH = /^[\w-]+(\.[\w-]+)+(:\d+)?\//;
+const NO_PORT = /:(?!\d+(,|$)|\$|$)[^:\]]*$/;
 const TLS_PARAMETER =
   /^(ssl|tls)_?(mode|rootcert|cert|key|sni|ca|ca_?file|ca_certs|insecure|verify|allowInvalid\w+)?$/i;
 
 const CREDENTIAL_NAME = /pass(word|wd|phrase)?$|pwd|token|credential|api.?key|access.?key|salt|(secret|auth|user)$/i;
-const NAMES_A_SECRET = /(tls|cert|ca|ssl|serving|webhook).?secret$/i;
+const NAMES_A_SECRET = /(tls|cert|(?<![a-z])ca|ssl|serving).?secret$/i;
 const SETTING_NAME =
-  /(host|hostname|hosts|endpoints?|addr|address(es)?|servers?|brokers?|target|urls?|uri|names?|namespace|ns|domain|port|mode|protocol|scheme|class|sni|service|certificate|configmaps?|file|path|dir|directory|bundle|secret)$/i;
+  /(host|hostname|hosts|endpoints?|addr|address(es)?|servers?|brokers?|target|urls?|uri|names?|namespace|(?<![a-z])ns|dns|domain|port|mode|protocol|scheme|class|sni|service|certificate|configmaps?|file|path|dir|directory|bundle|secret)$/i;
 const PATH_NAME = /cert|crt|ca|key|tls|ssl|pem|trust|config/i;
 
 function reduceUrl(url: string): string | undefined {
   const [scheme = ''] = URL_START.exec(url) ?? [];
-  // Passwords are often pasted in unescaped, so everything up to the last @ counts as the user.
-  const rest = url.slice(Math.max(scheme.length, url.lastIndexOf('@') + 1));
+  const [head = ''] = url.slice(scheme.length).split(FIRST_PARAMETER, 1);
+  // Passwords are often pasted in unescaped, so everything up to the last @ before the parameters counts as the user.
+  const rest = HOST_BEFORE_PATH.test(head) ? head : head.slice(head.lastIndexOf('@') + 1);
   const [authority = ''] = rest.split(/[/?#;]/, 1);
-  if (!PLAIN.test(authority)) return undefined;
-  const parameters = rest.split(/[?&;]/).filter((pair) => {
-    const [name = '', value = ''] = pair.split('=');
-    return TLS_PARAMETER.test(name) && PLAIN.test(value) && (!/key$/i.test(name) || FILE.test(value));
-  });
+  if (!PLAIN.test(authority) || NO_PORT.test(authority)) return undefined;
+  const parameters = url
+    .slice(scheme.length + head.length)
+    .split(/[?&;]/)
+    .filter((pair) => {
+      const [name = '', value = ''] = pair.split('=');
+      return TLS_PARAMETER.test(name) && PLAIN.test(value) && (!/key$/i.test(name) || FILE.test(value));
+    });
   return `${scheme}${authority}${parameters.length ? `?${parameters.join('&')}` : ''}`;
 }
 
@@ -42,8 +49,9 @@ function reduceUrls(text: string): string | undefined {
 export function reduceSetting(name: string, value: string): string | undefined {
   const text = value.trim();
   if (text.length > LONGEST_SETTING) return undefined;
-  if (text === '' || ONLY_A_VARIABLE.test(text)) return text;
+  if (text === '') return text;
   if (CREDENTIAL_NAME.test(name) && !NAMES_A_SECRET.test(name)) return undefined;
+  if (ONLY_A_VARIABLE.test(text)) return text;
   if (URL_START.test(text)) return reduceUrls(text);
   if (SWITCH.test(text) || FILE.test(text)) return text;
   if (!PLAIN.test(text)) return undefined;

@@ -59,11 +59,13 @@ const authorityExtensions = () => [
   new x509.KeyUsagesExtension(KeyUsageFlags.digitalSignature | KeyUsageFlags.keyCertSign | KeyUsageFlags.cRLSign, true),
 ];
 
+const generalName = (value: string): x509.JsonGeneralName => ({ type: isIP(value) ? 'ip' : 'dns', value });
+
 const leafExtensions = (sans: string[]) => [
   new x509.BasicConstraintsExtension(false, undefined, true),
   new x509.KeyUsagesExtension(KeyUsageFlags.digitalSignature, true),
   new x509.ExtendedKeyUsageExtension([ExtendedKeyUsage.serverAuth, ExtendedKeyUsage.clientAuth]),
-  new x509.SubjectAlternativeNameExtension(sans.map((value) => ({ type: isIP(value) ? x509.IP : x509.DNS, value }))),
+  new x509.SubjectAlternativeNameExtension(sans.map(generalName)),
 ];
 
 /** Issues real certificates, with dates counted from `now`. */
