@@ -3,7 +3,7 @@ import { catalog } from '@/lib/adapters';
 import { evaluate } from '@/lib/evaluate';
 import { Cluster } from '@/lib/inventory/cluster';
 import { openDump } from '@/lib/inventory/dump';
-import type { Connection } from '@/lib/model/connection';
+import type { Connection, Verdict } from '@/lib/model/connection';
 import type { Change, Finding } from '@/lib/model/finding';
 import type { Posture } from '@/lib/model/posture';
 import { describeRef, localKey, type Ref } from '@/lib/model/ref';
@@ -79,6 +79,8 @@ export function connectionOf(posture: Posture, kind: string, name: string): Conn
   if (!connection) throw new Error(`${kind} ${name} declares no connection.`);
   return connection;
 }
+
+export const verdictsOf = ({ connections }: Posture): Verdict[] => connections.map(({ verdict }) => verdict);
 
 const isAt = (ref: Ref, { kind, metadata }: Manifest) => localKey({ kind, ...metadata }) === localKey(ref);
 

@@ -1,5 +1,5 @@
 import 'reflect-metadata';
-import { KeyObject, randomBytes, type webcrypto } from 'node:crypto';
+import { hash, KeyObject, randomBytes, type webcrypto } from 'node:crypto';
 import { isIP } from 'node:net';
 import * as x509 from '@peculiar/x509';
 import { DAY } from '@/lib/text/time';
@@ -32,6 +32,11 @@ const P256 = { name: 'ECDSA', namedCurve: 'P-256' };
 const RSA = { name: 'RSASSA-PKCS1-v1_5', modulusLength: 2048, publicExponent: Uint8Array.of(1, 0, 1), hash: 'SHA-256' };
 const { KeyUsageFlags, ExtendedKeyUsage } = x509;
 
+const nodeKey = (key: CryptoKey) => KeyObject.from(key as webcrypto.CryptoKey);
+
+const keyId = ({ publicKey }: CryptoKeyPair) =>
+  hash('sha1', JSON.stringify(nodeKey(publicKey).export({ format: 'jwk' })));
+
 async function sign(subject: string, extensions: x509.Extension[], terms: Terms, now: number): Promise<Issued> {
   const keys = terms.keys ?? (await crypto.subtle.generateKey(terms.rsa ? RSA : P256, true, ['sign', 'verify']));
   const issuer = terms.issuer ?? { subject, keys };
@@ -46,30 +51,31 @@ async function sign(subject: string, extensions: x509.Extension[], terms: Terms,
     signingAlgorithm: { name: issuer.keys.privateKey.algorithm.name, hash: 'SHA-256' },
     extensions: [
       ...extensions,
-      await x509.SubjectKeyIdentifierExtension.create(keys.publicKey),
-      await x509.AuthorityKeyIdentifierExtension.create(issuer.keys.publicKey),
+      new x509.SubjectKeyIdentifierExtension(keyId(keys)),
+      new x509.AuthorityKeyIdentifierExtension(keyId(issuer.keys)),
     ],
   });
-  const keyPem = KeyObject.from(keys.privateKey as webcrypto.CryptoKey).export({ type: 'pkcs8', format: 'pem' });
+  const keyPem = nodeKey(keys.privateKey).export({ type: 'pkcs8', format: 'pem' });
   return { subject, keys, pem: `${certificate.toString('pem')}\n`, keyPem: keyPem.toString() };
 }
 
-const authorityExtensions = () => [
+const AUTHORITY = [
   new x509.BasicConstraintsExtension(true, undefined, true),
   new x509.KeyUsagesExtension(KeyUsageFlags.digitalSignature | KeyUsageFlags.keyCertSign | KeyUsageFlags.cRLSign, true),
 ];
 
 const generalName = (value: string): x509.JsonGeneralName => ({ type: isIP(value) ? 'ip' : 'dns', value });
 
-const leafExtensions = (sans: string[]) => [
+const LEAF = [
   new x509.BasicConstraintsExtension(false, undefined, true),
   new x509.KeyUsagesExtension(KeyUsageFlags.digitalSignature, true),
   new x509.ExtendedKeyUsageExtension([ExtendedKeyUsage.serverAuth, ExtendedKeyUsage.clientAuth]),
-  new x509.SubjectAlternativeNameExtension(sans.map(generalName)),
 ];
+
+const leafExtensions = (sans: string[]) => [...LEAF, new x509.SubjectAlternativeNameExtension(sans.map(generalName))];
 
 /** Issues real certificates, with dates counted from `now`. */
 export const mintAt = (now: number): Mint => ({
-  authority: (subject, terms) => sign(subject, authorityExtensions(), terms, now),
+  authority: (subject, terms) => sign(subject, AUTHORITY, terms, now),
   leaf: (sans, terms) => sign(`CN=${sans[0]}`, leafExtensions(sans), terms, now),
 });
