@@ -1,7 +1,7 @@
 // Finds the programs that tests need, or installs them. A test never skips for want of one.
 import { execFile } from 'node:child_process';
 import { hash } from 'node:crypto';
-import { accessSync, constants, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -16,12 +16,14 @@ const CONDA_PACKAGES = {
   kubectl: `kubernetes-client=${KUBERNETES}`,
   helm: 'kubernetes-helm',
   kustomize: 'kustomize',
-  promtool: 'prometheus',
 };
-export type Tool = keyof typeof CONDA_PACKAGES;
+export type Tool = keyof typeof CONDA_PACKAGES | 'promtool';
 const IN_ENVTEST: readonly Tool[] = ['etcd', 'kube-apiserver', 'kubectl'];
 
-const run = (program: string, args: string[]) => promisify(execFile)(program, args, { maxBuffer: 64 << 20 });
+const run = (program: string, args: string[], cwd?: string) =>
+  promisify(execFile)(program, args, { cwd, maxBuffer: 64 << 20 });
+const apt = (...args: string[]) =>
+  process.getuid?.() === 0 ? run('apt-get', args) : run('sudo', ['-n', 'apt-get', ...args]);
 const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 const pathFolders = () => (process.env.PATH ?? '').split(delimiter);
 const cacheFolder = () =>
@@ -40,7 +42,9 @@ const findIn = (folders: (string | undefined)[], name: string) =>
   folders.flatMap((folder) => (folder ? [join(folder, name)] : [])).find(isProgram);
 
 function find(name: Tool): string | undefined {
-  const installed = [join(cacheFolder(), name, 'bin'), join(cacheFolder(), 'controller-tools', 'envtest')];
+  const installed = [`${name}/bin`, `${name}/usr/bin`, 'controller-tools/envtest'].map((path) =>
+    join(cacheFolder(), path),
+  );
   return findIn([process.env.KUBEBUILDER_ASSETS, ...pathFolders(), ...installed], name);
 }
 
@@ -66,7 +70,22 @@ async function installEnvtest(): Promise<void> {
   await run('tar', ['-xzf', archive, '-C', cacheFolder()]).finally(() => rmSync(archive));
 }
 
+/** conda-forge's Prometheus lacks promtool. Debian's is unpacked, because to install it would start a server. */
+async function unpackPromtool(): Promise<void> {
+  const folder = join(cacheFolder(), 'promtool');
+  mkdirSync(folder, { recursive: true });
+  // Debian 13 gave promtool a package of its own.
+  const get = (name: string) => run('apt-get', ['download', name], folder);
+  const getEither = () => get('promtool').catch(() => get('prometheus'));
+  await getEither().catch(() => apt('update').then(getEither));
+  for (const archive of readdirSync(folder).filter((name) => name.endsWith('.deb'))) {
+    await run('dpkg-deb', ['--extract', archive, '.'], folder);
+    rmSync(join(folder, archive));
+  }
+}
+
 async function install(name: Tool): Promise<unknown> {
+  if (name === 'promtool') return unpackPromtool();
   mkdirSync(cacheFolder(), { recursive: true });
   const micromamba = process.env.MAMBA_EXE || findIn(pathFolders(), 'micromamba');
   if (!micromamba && IN_ENVTEST.includes(name)) return installEnvtest();
@@ -86,7 +105,7 @@ export async function tool(name: Tool): Promise<string> {
   if (installed) return installed;
   throw new Error(
     `The tests need ${name}, and it could not be installed: ${problem}\n` +
-      `Put it on PATH or in $KUBEBUILDER_ASSETS, or install micromamba, which gets ${CONDA_PACKAGES[name]} from conda-forge.`,
+      `Put it on PATH or in $KUBEBUILDER_ASSETS${name === 'promtool' ? '' : ', or install micromamba'}.`,
   );
 }
 
@@ -97,8 +116,6 @@ async function findChromium(): Promise<string | undefined> {
 }
 
 async function chromiumFromApt(): Promise<void> {
-  const apt = (...args: string[]) =>
-    process.getuid?.() === 0 ? run('apt-get', args) : run('sudo', ['-n', 'apt-get', ...args]);
   await apt('update');
   await apt('install', '-y', '--no-install-recommends', 'chromium');
 }
