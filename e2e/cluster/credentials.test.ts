@@ -164,14 +164,14 @@ describe('one clear line, without the credential', () => {
 
   test('a refused token', async () => {
     expect(await refusal({ user })).toBe(
-      `Cannot read cluster lab: ${lab.server} refused the credential (401 Unauthorized); it may have expired.`,
+      `cannot read cluster lab: ${lab.server} refused the credential (401 Unauthorized); it may have expired`,
     );
   });
 
   test('a server or a proxy that is not there', async () => {
     const closed = `127.0.0.1:${await freePorts(1)}`;
     expect(await refusal({ user, cluster: { server: `https://ana:${MARK}@${closed}` } })).toBe(
-      `Cannot read cluster lab: https://${closed} is unreachable: the connection was refused.`,
+      `cannot read cluster lab: https://${closed} is unreachable: the connection was refused`,
     );
     expect(await refusal({ user, cluster: { 'proxy-url': `http://ana:${MARK}@${closed}` } })).toContain(
       `(through the proxy ${closed}) is unreachable`,
@@ -188,13 +188,13 @@ describe('one clear line, without the credential', () => {
     const [one, other] = [lab.clientCertificate('ana'), lab.clientCertificate('ana')];
     const mixed = { 'client-certificate-data': base64(one.pem), 'client-key-data': base64(other.keyPem) };
     expect(await refusal({ user: mixed })).toContain('not a matching pair');
-    expect(await refusal({ user: { tokenFile: 'absent' } })).toContain('absent cannot be read: there is no such file');
+    expect(await refusal({ user: { tokenFile: 'absent' } })).toContain('absent cannot be read: no such file');
     expect(await refusal({ user: { token: `${MARK}\n${MARK}` } })).toContain('line break');
   });
 
   test('a plugin that is missing, fails or prints something else', async () => {
     const missing = { exec: { command: 'trustmap-absent-plugin', installHint: 'Install it\nfirst.' } };
-    expect(await refusal({ user: missing })).toContain('trustmap-absent-plugin is not installed: Install it first.');
+    expect(await refusal({ user: missing })).toContain('trustmap-absent-plugin is not installed: Install it first');
     expect(await refusal({ user: plugin(`echo ${MARK} >&2; exit 3`) })).toContain('plugin.sh exited with status 3');
     expect(await refusal({ user: plugin(`echo ${MARK}`) })).toContain('printed no valid ExecCredential');
     expect(await refusal({ user: plugin(`echo '{"token":"${MARK}"}'`) })).toContain('no valid ExecCredential');

@@ -4,7 +4,8 @@ import { isIP } from 'node:net';
 import { checkServerIdentity, createSecureContext, type ConnectionOptions } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
 import { MINUTE } from '@/lib/text/time';
-import { ApiError, describeFileError } from './errors';
+import { describeSystemError } from '@/server/system-error';
+import { ApiError } from './errors';
 import { execPlugin } from './exec-plugin';
 import type { ClusterEntry, ExecEntry, UserEntry } from './kubeconfig';
 import type { Target } from './target';
@@ -30,7 +31,7 @@ function readSetting(field: string, file: string | undefined, base64?: string): 
   try {
     return file && readFileSync(file, 'utf8');
   } catch (error) {
-    throw new ApiError('credential', `the ${field} ${file} cannot be read: ${describeFileError(error)}`);
+    throw new ApiError('credential', `the ${field} ${file} cannot be read: ${describeSystemError(error)}`);
   }
 }
 

@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { isRecord } from '@/lib/collections';
 import { withoutCredentials } from '@/lib/inventory/credentials';
+import { errorCode } from '@/server/system-error';
 
 const LONGEST_MESSAGE = 600;
 
@@ -35,9 +36,6 @@ export function asApiError(error: unknown): ApiError {
   throw error;
 }
 
-export const codeOf = (error: unknown): string | undefined =>
-  isRecord(error) && typeof error.code === 'string' ? error.code : undefined;
-
 /** Somebody else's text, fit for an error line. */
 export const oneLine = (text: string): string =>
   withoutCredentials(text)
@@ -45,15 +43,6 @@ export const oneLine = (text: string): string =>
     .trim()
     .slice(0, LONGEST_MESSAGE)
     .replace(/\.$/, '');
-
-const FILE_ERRORS: Record<string, string> = {
-  ENOENT: 'there is no such file',
-  EACCES: 'permission is denied',
-  EISDIR: 'it is a folder',
-};
-
-export const describeFileError = (error: unknown): string =>
-  FILE_ERRORS[codeOf(error) ?? ''] ?? codeOf(error) ?? 'it cannot be opened';
 
 const UNTRUSTED = "its certificate is not signed by the kubeconfig's certificate authority";
 const NETWORK_ERRORS: Record<string, string> = {
@@ -76,7 +65,7 @@ const NETWORK_ERRORS: Record<string, string> = {
 
 export function networkError(error: unknown): ApiError {
   if (error instanceof ApiError) return error;
-  const code = codeOf(error);
+  const code = errorCode(error);
   const message = NETWORK_ERRORS[code ?? ''] ?? oneLine(error instanceof Error ? error.message : 'the request failed');
   return new ApiError('network', message, { code });
 }

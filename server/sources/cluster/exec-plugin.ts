@@ -2,7 +2,8 @@ import { spawn, type SpawnOptions } from 'node:child_process';
 import type { RequestOptions } from 'node:https';
 import { basename } from 'node:path';
 import { ExecAuth } from '@kubernetes/client-node/dist/exec_auth.js';
-import { ApiError, codeOf, describeFileError, oneLine } from './errors';
+import { describeSystemError, errorCode } from '@/server/system-error';
+import { ApiError, oneLine } from './errors';
 import type { ClusterEntry, ExecEntry } from './kubeconfig';
 
 /** Long enough for a person to sign in through a browser. */
@@ -28,9 +29,9 @@ export function execPlugin(plugin: ExecEntry, cluster: ClusterEntry): (signal: A
   const authenticator = new ExecAuth();
 
   function failure(error: unknown, status: number | null | undefined): string {
-    if (codeOf(error) === 'ENOENT')
+    if (errorCode(error) === 'ENOENT')
       return `is not installed${plugin.installHint ? `: ${oneLine(plugin.installHint)}` : ''}`;
-    if (codeOf(error)) return `cannot be run: ${describeFileError(error)}`;
+    if (errorCode(error)) return `cannot be run: ${describeSystemError(error)}`;
     if (status === 0) return 'printed no valid ExecCredential';
     const ending = status ? `exited with status ${status}` : `did not finish within ${timeout / 1000} s`;
     return `${ending}; run a kubectl command to see its message`;

@@ -41,7 +41,7 @@ export function clusterSource(transport: Transport, catalog: Catalog, namespaces
         () => whyNothingRead(mirror),
         (error: unknown) => describeOutage(transport, asApiError(error)),
       );
-      if (problem) throw new ScanError(`Cannot read cluster ${name}: ${problem}.`);
+      if (problem) throw new ScanError(`cannot read cluster ${name}: ${problem}`);
       latest = mirror;
       return [mirror.cluster];
     },

@@ -2,16 +2,16 @@
 // current-context win, ignores `tokenFile` and falls back to localhost:8080. This reads the files as kubectl does.
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { CORE_SCHEMA, load, mergeTag, YAMLException } from 'js-yaml';
 import * as z from 'zod';
+import { scalar } from '@/lib/inventory/fields';
+import { parseYaml } from '@/lib/manifests/yaml';
+import { describeSystemError } from '@/server/system-error';
 import { ScanError } from '../source';
-import { codeOf, describeFileError } from './errors';
 
 /** To kubectl, null and the empty string both leave a field unset. */
 const optional = <Type extends z.ZodType>(type: Type): z.ZodType<z.output<Type> | undefined> =>
   z.preprocess((value) => (value === null || value === '' ? undefined : value), type.optional());
 
-const scalar = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)]);
 const text = optional(scalar);
 const flag = optional(z.boolean());
 
@@ -81,25 +81,21 @@ export interface Kubeconfig {
   contexts: Map<string, z.output<typeof context>>;
 }
 
-function parseYaml(file: string): unknown {
+function readBytes(file: string): Buffer {
   try {
-    const content = readFileSync(file, 'utf8');
-    if (content.replace(/^\s*#.*$/gm, '').trim() === '') return {};
-    return load(content, { schema: CORE_SCHEMA.withTags(mergeTag), json: true }) ?? {};
+    return readFileSync(file);
   } catch (error) {
-    if (codeOf(error)) throw new ScanError(`Cannot read the kubeconfig ${file}: ${describeFileError(error)}.`);
-    // The parser's own message quotes the lines around the fault, which can hold a token.
-    const mark = error instanceof YAMLException ? error.mark : undefined;
-    const position = mark ? `:${mark.line + 1}:${mark.column + 1}` : '';
-    throw new ScanError(`The kubeconfig ${file}${position} is not valid YAML.`);
+    throw new ScanError(`kubeconfig ${file}: ${describeSystemError(error)}`);
   }
 }
 
 function parseFile(file: string): z.output<typeof document> {
-  const { data, error } = document.safeParse(parseYaml(file));
+  const parsed = parseYaml({ bytes: readBytes(file), line: 1 });
+  if (parsed.type === 'problem') throw new ScanError(`kubeconfig ${file}: line ${parsed.line ?? 1}: ${parsed.reason}`);
+  const { data, error } = document.safeParse(parsed.value ?? {});
   if (data) return data;
   const field = z.core.toDotPath(error.issues[0]?.path ?? []);
-  throw new ScanError(`${file} is not a kubeconfig${field && `: ${field} is missing or has the wrong type`}.`);
+  throw new ScanError(`${file} is not a kubeconfig${field && `: ${field} is missing or has the wrong type`}`);
 }
 
 /** Merges files as kubectl does: the first to set a name or the current context wins. Paths become absolute. */

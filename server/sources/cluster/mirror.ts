@@ -15,7 +15,7 @@ const KINDS_AT_ONCE = 8;
 const SCOPE_GAP = 'other namespaces';
 const OUTAGE_GAP = 'API server';
 
-/** Why a whole API server cannot be read, to follow `Cannot read prod: `. */
+/** Why a whole API server cannot be read. */
 export function describeOutage({ target: { server }, proxy }: Transport, error: ApiError): string {
   if (error.details.status === 401) return `${server} refused the credential (401 Unauthorized); it may have expired`;
   if (error.failure === 'credential') return error.message;

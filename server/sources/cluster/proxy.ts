@@ -48,8 +48,8 @@ export function proxyFor(server: string, configured: string | undefined, env: En
   if (!chosen) return undefined;
   const address = chosen.includes('://') ? chosen : `http://${chosen}`;
   if (URL.canParse(address) && PROTOCOLS.includes(new URL(address).protocol)) return new URL(address);
-  const setting = configured ? "The kubeconfig's proxy-url" : 'The proxy in the environment';
-  throw new ScanError(`${setting} for ${server} is not an http, https or socks5 URL.`);
+  const setting = configured ? "the kubeconfig's proxy-url" : 'the proxy in the environment';
+  throw new ScanError(`${setting} for ${server} is not an http, https or socks5 URL`);
 }
 
 /** An agent that keeps its connections. `timeout` bounds the wait for a proxy. */

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { listOf } from '@/lib/text/words';
 import { ScanError } from '../source';
@@ -31,22 +31,22 @@ function serverUrl(server: string, context: string): string {
   const address = server.includes('://') ? server : `https://${server}`;
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (url?.protocol === 'https:' || url?.protocol === 'http:') return url.origin + url.pathname.replace(/\/+$/, '');
-  throw new ScanError(`The server of context ${context} is not an HTTPS URL.`);
+  throw new ScanError(`the server of context ${context} is not an HTTPS URL`);
 }
 
 function knownContexts({ contexts }: Kubeconfig): string {
-  return contexts.size === 0 ? 'It has no contexts.' : `It has ${listOf([...contexts.keys()].sort(), { most: 8 })}.`;
+  return contexts.size === 0 ? 'It has no contexts' : `It has ${listOf([...contexts.keys()].sort(), { most: 8 })}`;
 }
 
 function entriesOf(config: Kubeconfig, name: string) {
   const context = config.contexts.get(name);
-  if (!context) throw new ScanError(`The kubeconfig has no context named ${name}. ${knownContexts(config)}`);
+  if (!context) throw new ScanError(`the kubeconfig has no context named ${name}. ${knownContexts(config)}`);
   const cluster = config.clusters.get(context.cluster ?? '');
   if (!cluster?.server) {
-    throw new ScanError(`The kubeconfig has no server for cluster ${context.cluster ?? '""'} of context ${name}.`);
+    throw new ScanError(`the kubeconfig has no server for cluster ${context.cluster ?? '""'} of context ${name}`);
   }
   const user = context.user === undefined ? {} : config.users.get(context.user);
-  if (!user) throw new ScanError(`Context ${name} names the user ${context.user}, which the kubeconfig lacks.`);
+  if (!user) throw new ScanError(`context ${name} names the user ${context.user}, which the kubeconfig lacks`);
   return { cluster, user, server: serverUrl(cluster.server, name), namespace: context.namespace ?? 'default' };
 }
 
@@ -55,12 +55,14 @@ function contextTarget(files: readonly string[], config: Kubeconfig, name: strin
   let user = firstUser;
   let isFirstUse = true;
   function reload(): void {
+    // A pipe can be read only once.
+    if (!files.every((file) => statSync(file, { throwIfNoEntry: false })?.isFile())) return;
     try {
       const now = entriesOf(readKubeconfig(files), name);
       // A credential for another server must never be sent to this one.
       if (now.server === entries.server) user = now.user;
     } catch (error) {
-      // The file may be half written, or a pipe that can be read only once.
+      // The file may be half written.
       if (!(error instanceof ScanError)) throw error;
     }
   }
@@ -97,8 +99,8 @@ export function findTargets({ kubeconfig, contexts, as }: TargetOptions, account
   const wantsKubeconfig = kubeconfig || process.env.KUBECONFIG || names.length > 0;
   const server = wantsKubeconfig ? undefined : inPodServer(account);
   if (server) return [podTarget(server, account, as)];
-  if (files.length === 0) throw new ScanError(`There is no kubeconfig at ${listOf(defaultKubeconfigs())}.`);
+  if (files.length === 0) throw new ScanError(`there is no kubeconfig at ${listOf(defaultKubeconfigs())}`);
   throw new ScanError(
-    `The kubeconfig ${listOf(files)} has no current context: choose one with --context. ${knownContexts(config)}`,
+    `the kubeconfig ${listOf(files)} has no current context: choose one with --context. ${knownContexts(config)}`,
   );
 }
