@@ -11,8 +11,14 @@ export const json = (body: unknown, status = 200): Response =>
 export const problem = (code: ApiProblem['code'], error: string): Response =>
   json({ code, error } satisfies ApiProblem, STATUS[code]);
 
-/** The usual parameters of a view, all optional and bounded. */
+/** The usual parameters of a view, all bounded. */
 export const param = {
+  id: z.string().max(2000),
+  /** Also as openssl prints it: in upper case, with colons. */
+  sha256: z
+    .string()
+    .max(200)
+    .transform((hex) => hex.replaceAll(':', '').toLowerCase()),
   text: z.string().max(2000).optional(),
   page: z.coerce.number().int().min(1).max(1_000_000).default(1),
 };
@@ -55,3 +61,6 @@ export function viewRoute<Shape extends z.ZodRawShape>(
 }
 
 const isKey = (step: PropertyKey): step is string => typeof step === 'string';
+
+/** The time of the posture that is not a projection. */
+export const presentTime = (): string | undefined => currentScanner().posture()?.at;

@@ -10,8 +10,6 @@ import type { ClusterSummary, Gap } from '@/lib/model/posture';
 import { utcTime } from '@/lib/text/time';
 import { count, listOf } from '@/lib/text/words';
 
-const MOST_GAPS = 100;
-
 function Clusters({ clusters }: { clusters: ClusterSummary[] }): ReactNode {
   const trigger = (
     <Button variant="ghost" icon={Server}>
@@ -44,10 +42,10 @@ function Clusters({ clusters }: { clusters: ClusterSummary[] }): ReactNode {
   );
 }
 
-export function GapList({ gaps }: { gaps: Gap[] }): ReactNode {
+export function GapList({ gaps, most = 100 }: { gaps: Gap[]; most?: number }): ReactNode {
   return (
     <ul className="space-y-2">
-      {gaps.slice(0, MOST_GAPS).map(({ cluster, resource, reason }, index) => (
+      {gaps.slice(0, most).map(({ cluster, resource, reason }, index) => (
         <li key={index} className="wrap-anywhere text-muted">
           <span className="name text-ink">{resource}</span> in {cluster}
           <p>
@@ -55,7 +53,7 @@ export function GapList({ gaps }: { gaps: Gap[] }): ReactNode {
           </p>
         </li>
       ))}
-      {gaps.length > MOST_GAPS && <li className="text-muted">and {gaps.length - MOST_GAPS} more</li>}
+      {gaps.length > most && <li className="text-muted">and {gaps.length - most} more</li>}
     </ul>
   );
 }

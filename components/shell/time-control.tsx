@@ -8,7 +8,7 @@ import { Button } from '@/components/ui/button';
 import { Input } from '@/components/ui/inputs';
 import { Notice } from '@/components/ui/notice';
 import { Popover, PopoverClose } from '@/components/ui/popover';
-import { DAY, isoTime, relativeTime, utcTime } from '@/lib/text/time';
+import { DAY, isoTime, relativeTime, utcDay, utcTime } from '@/lib/text/time';
 
 const STEPS = [
   [7, '+7 days'],
@@ -25,7 +25,7 @@ function useJudgedTime(): { at: string | null; setAt: (at: string | null) => voi
 
 function DateForm(): ReactNode {
   const { at, setAt, present } = useJudgedTime();
-  const [day, setDay] = useState(() => isoTime(Date.parse(at ?? '') || present).slice(0, 10));
+  const [day, setDay] = useState(() => utcDay(Date.parse(at ?? '') || present));
   return (
     <div className="w-80 space-y-3">
       <p className="text-muted">Judge every page at another date, as if nothing were renewed or changed until then.</p>

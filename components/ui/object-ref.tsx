@@ -18,3 +18,13 @@ export function ObjectRef({ object, within }: { object: Ref; within?: string }):
     </span>
   );
 }
+
+/** An object, over the path of one of its fields. */
+export function FieldRef({ object, field, within }: { object: Ref; field: string; within?: string }): ReactNode {
+  return (
+    <div>
+      <ObjectRef object={object} within={within} />
+      <p className="name text-muted">{field}</p>
+    </div>
+  );
+}

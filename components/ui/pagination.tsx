@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Paged } from '@/lib/model/api';
+import type { Paged, Sample } from '@/lib/model/api';
 import { Button } from './button';
 
 /** The foot of a flush panel. Draws nothing when one page holds it all. */
@@ -24,4 +24,10 @@ export function Pagination({ list, onPage }: { list: Paged<unknown>; onPage: (pa
       />
     </div>
   );
+}
+
+/** The last item of a list that shows only its first few. */
+export function AndMore({ list: { items, total } }: { list: Sample<unknown> }): ReactNode {
+  if (total <= items.length) return null;
+  return <li className="list-none text-muted">and {(total - items.length).toLocaleString('en-US')} more</li>;
 }

@@ -16,6 +16,8 @@ export interface Origin {
   description: string;
   /** The kubeconfig context that commands in fixes should name. */
   context?: string;
+  /** What `--from` was given. */
+  paths?: readonly string[];
 }
 
 export interface ClusterSummary {

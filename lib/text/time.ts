@@ -10,6 +10,9 @@ export const isoTime = (time: number): string => new Date(time).toISOString().re
 /** `2026-03-01 14:05 UTC` */
 export const utcTime = (time: number): string => `${isoTime(time).slice(0, -4).replace('T', ' ')} UTC`;
 
+/** `2026-03-01` */
+export const utcDay = (time: number): string => isoTime(time).slice(0, 10);
+
 /** `40 minutes`, `30 hours`, `12 days`, `3 years`. */
 export function duration(milliseconds: number): string {
   const span = Math.abs(milliseconds);

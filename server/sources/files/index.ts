@@ -31,7 +31,7 @@ function whyNothing(cluster: Cluster, [loss, ...others]: readonly Loss[], object
 }
 
 function fileSource(name: string, paths: readonly string[], catalog: Catalog, namespaces: readonly string[]): Source {
-  const origin: Origin = { type: 'files', description: listOf(paths.map(labelOf)) };
+  const origin: Origin = { type: 'files', description: listOf(paths.map(labelOf)), paths };
   let readOnce: Cluster[] | ScanError | undefined;
 
   const readAfresh: Source['read'] = async (report, signal) => {

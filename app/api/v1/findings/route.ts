@@ -1,0 +1,9 @@
+import { param, viewRoute } from '@/app/api/view-route';
+import { findingList } from '@/lib/views/finding-list';
+
+const { text, page } = param;
+
+export const GET = viewRoute(
+  { severity: text, cluster: text, namespace: text, rule: text, q: text, page },
+  findingList,
+);

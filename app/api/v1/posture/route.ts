@@ -1,0 +1,3 @@
+import { viewRoute } from '@/app/api/view-route';
+
+export const GET = viewRoute({}, (posture) => posture);

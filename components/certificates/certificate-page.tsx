@@ -1,0 +1,129 @@
+'use client';
+
+import { Download, SearchX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useApi } from '@/components/data/use-api';
+import { usePage } from '@/components/data/use-filters';
+import { FindingItems } from '@/components/findings/finding-table';
+import { Tag } from '@/components/ui/badge';
+import { Breadcrumb } from '@/components/ui/breadcrumb';
+import { buttonClass } from '@/components/ui/button';
+import { Link } from '@/components/ui/link';
+import { FieldRef } from '@/components/ui/object-ref';
+import { Page } from '@/components/ui/page';
+import { Pagination } from '@/components/ui/pagination';
+import { Panel } from '@/components/ui/panel';
+import { EmptyState, Loaded } from '@/components/ui/states';
+import { placeKey } from '@/lib/model/ref';
+import { count } from '@/lib/text/words';
+import type { CertificateView } from '@/lib/views/certificate-view';
+import type { PlaceRole } from '@/lib/views/impact';
+import { ChainPanel } from './chain-ladder';
+import { DetailsPanel } from './details-panel';
+import { Bundles, Dependents } from './impact-panels';
+import { DateBadge, TYPE_LOOKS } from './looks';
+
+const ROLES: Record<PlaceRole, string> = {
+  bundle: 'Trust bundle',
+  presented: 'Presented',
+  'none-known': 'No known reader',
+};
+
+function Places({ view: { places, certificate } }: { view: CertificateView }): ReactNode {
+  const [, setPage] = usePage('placePage');
+  return (
+    <Panel title="Stored in" note={count(places.total, 'place')} flush>
+      {places.total === 0 && (
+        <p className="px-4 py-3 text-muted">
+          {certificate.publicRoot
+            ? 'It is one of the public roots.'
+            : 'No object holds it: it was given on the command line, or seen on the wire.'}
+        </p>
+      )}
+      <ul className="divide-y">
+        {places.items.map((place) => (
+          <li key={placeKey(place)} className="flex justify-between gap-4 px-4 py-2">
+            <FieldRef object={place.ref} field={place.field} />
+            <Tag>{ROLES[place.role]}</Tag>
+          </li>
+        ))}
+      </ul>
+      <Pagination list={places} onPage={setPage} />
+    </Panel>
+  );
+}
+
+function PemLink({ href, children }: { href: string; children: string }): ReactNode {
+  return (
+    <a href={href} download className={buttonClass()}>
+      <Download aria-hidden className="size-3.5" />
+      {children}
+    </a>
+  );
+}
+
+function Found({ view }: { view: CertificateView }): ReactNode {
+  const { certificate, row, ladders, findings, issued, at } = view;
+  const { sha256, label, hasKey, selfSigned, issuedBy } = certificate;
+  const pem = `/api/v1/certificates/${sha256}/pem`;
+  return (
+    <Page
+      title={<span className="name">{label}</span>}
+      eyebrow={
+        <>
+          <Breadcrumb href="/certificates">Certificates</Breadcrumb>
+          <DateBadge state={row.state} />
+          <Tag>{TYPE_LOOKS[row.type].label}</Tag>
+          {selfSigned && row.type === 'leaf' && <Tag>Self-signed</Tag>}
+          {hasKey && <Tag>Key is in the cluster</Tag>}
+          {issued > 0 && <Tag>Signed {count(issued, 'known certificate')}</Tag>}
+          <span className="name">{sha256.slice(0, 8)}</span>
+        </>
+      }
+      actions={
+        <>
+          <PemLink href={pem}>Download PEM</PemLink>
+          {!selfSigned && issuedBy.length > 0 && <PemLink href={`${pem}?chain=true`}>Download chain</PemLink>}
+        </>
+      }
+    >
+      {findings.total > 0 && (
+        <Panel title="Findings" note={findings.total} flush>
+          <FindingItems findings={findings.items} />
+        </Panel>
+      )}
+      <ChainPanel title="Chain" ladders={ladders} at={at} />
+      <Dependents view={view} />
+      <Bundles view={view} />
+      <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
+        <DetailsPanel sha256={sha256} />
+        <Places view={view} />
+      </div>
+    </Page>
+  );
+}
+
+const NOT_FOUND = (
+  <Page title="This certificate is not in this scan">
+    <Panel>
+      <EmptyState icon={SearchX} title="No certificate has this fingerprint">
+        A renewed certificate gets a new fingerprint. It may also be in a cluster or namespace that is not read here.{' '}
+        <Link href="/certificates" className="link text-ink">
+          Search the certificates
+        </Link>
+      </EmptyState>
+    </Panel>
+  </Page>
+);
+
+export function CertificatePage({ sha256 }: { sha256: string }): ReactNode {
+  const [page] = usePage();
+  const [bundlePage] = usePage('bundlePage');
+  const [placePage] = usePage('placePage');
+  const query = useApi<CertificateView>(`/certificates/${sha256}`, { page, bundlePage, placePage });
+  return (
+    <Loaded query={query} notFound={NOT_FOUND}>
+      {(view) => <Found view={view} />}
+    </Loaded>
+  );
+}

@@ -1,0 +1,79 @@
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { Renewal, When } from '@/components/ui/dates';
+import { Link } from '@/components/ui/link';
+import { ObjectRef } from '@/components/ui/object-ref';
+import { Table, type Column } from '@/components/ui/table';
+import { TONES, VERDICT_LOOKS } from '@/components/ui/tone';
+import { certificatePath } from '@/lib/model/paths';
+import { count } from '@/lib/text/words';
+import type { CertificateRow } from '@/lib/views/rows';
+import { DateBadge, TYPE_LOOKS } from './looks';
+
+function Identity({ row: { sha256, label, type, selfSigned, issuer } }: { row: CertificateRow }): ReactNode {
+  return (
+    <>
+      <Link href={certificatePath(sha256)} className="name font-medium hover:underline">
+        {label}
+      </Link>
+      <p className="text-xs leading-5 text-muted">
+        {TYPE_LOOKS[type].label}
+        {type !== 'root' &&
+          (selfSigned ? (
+            ', self-signed'
+          ) : (
+            <>
+              {' '}
+              from <span className="name">{issuer}</span>
+            </>
+          ))}{' '}
+        · <span className="name">{sha256.slice(0, 8)}</span>
+      </p>
+    </>
+  );
+}
+
+function Storage({ row: { storedIn, places, publicRoot } }: { row: CertificateRow }): ReactNode {
+  if (!storedIn) return <span className="text-muted">{publicRoot ? 'Public roots' : 'Not stored in a cluster'}</span>;
+  return (
+    <>
+      <ObjectRef object={storedIn} />
+      {places > 1 && <p className="text-xs leading-5 text-muted">and {count(places - 1, 'other place')}</p>}
+    </>
+  );
+}
+
+function Use({ row: { connections, worstVerdict } }: { row: CertificateRow }): ReactNode {
+  if (!worstVerdict) return <span className="text-muted">None known</span>;
+  const { tone, icon: Icon, label } = VERDICT_LOOKS[worstVerdict];
+  return (
+    <>
+      {count(connections, 'connection')}
+      <p className={clsx('flex items-center gap-1 text-xs leading-5', TONES[tone].text)}>
+        <Icon aria-hidden className="size-3" />
+        {connections > 1 && worstVerdict !== 'trusted' ? `Worst: ${label.toLowerCase()}` : label}
+      </p>
+    </>
+  );
+}
+
+export function CertificateTable({ certificates, at }: { certificates: CertificateRow[]; at: string }): ReactNode {
+  const columns: Column<CertificateRow>[] = [
+    { header: 'Dates', className: 'w-34', cell: ({ state }) => <DateBadge state={state} /> },
+    { header: 'Certificate', cell: (row) => <Identity row={row} /> },
+    { header: 'Stored in', cell: (row) => <Storage row={row} /> },
+    { header: 'Used by', className: 'w-36', cell: (row) => <Use row={row} /> },
+    {
+      header: 'Effective expiry',
+      className: 'w-54',
+      cell: ({ sha256, effectiveExpiry, renewsAt }) => (
+        <>
+          <When time={effectiveExpiry.at} at={at} />
+          {effectiveExpiry.certificate !== sha256 && <p className="text-xs leading-5 text-muted">Set by an issuer</p>}
+          <Renewal renewsAt={renewsAt} />
+        </>
+      ),
+    },
+  ];
+  return <Table label="Certificates" columns={columns} rows={certificates} rowKey={({ sha256 }) => sha256} />;
+}

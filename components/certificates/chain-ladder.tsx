@@ -1,0 +1,160 @@
+import clsx from 'clsx';
+import { CornerDownRight } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Badge, Tag } from '@/components/ui/badge';
+import { Day, Renewal } from '@/components/ui/dates';
+import { Link } from '@/components/ui/link';
+import { Panel } from '@/components/ui/panel';
+import { TONES, VERDICT_LOOKS } from '@/components/ui/tone';
+import { minBy } from '@/lib/collections';
+import { certificatePath } from '@/lib/model/paths';
+import { relativeTime, utcTime } from '@/lib/text/time';
+import type { Ladder, Rung } from '@/lib/views/ladder';
+import { DATE_LOOKS, DateBadge, TYPE_LOOKS } from './looks';
+
+/** Where a time falls on the bars, in percent. Beyond them it is under 0 or over 100. */
+type Scale = (time: string) => number;
+
+const ROW = 'grid grid-cols-[minmax(0,2fr)_minmax(0,3fr)] gap-x-6';
+
+/** Frames the first certificate's life and the present. On a root's twenty years, a leaf would be a dot. */
+function scaleFor({ notBefore, notAfter }: Rung, at: string): Scale {
+  const times = [notBefore, notAfter, at].map(Date.parse);
+  const [start, end] = [Math.min(...times), Math.max(...times)];
+  return (time) => 15 + (70 * (Date.parse(time) - start)) / Math.max(1, end - start);
+}
+
+const within = (percent: number): number => Math.min(100, Math.max(0, percent));
+
+function ValidityBar({ rung, scale, at, end }: { rung: Rung; scale: Scale; at: string; end: string }): ReactNode {
+  const [from, to] = [scale(rung.notBefore), scale(rung.notAfter)];
+  return (
+    <div className="relative flex flex-col justify-center gap-1 py-2">
+      <div aria-hidden className="relative h-2 rounded-full bg-subtle">
+        <div
+          className={clsx(
+            'absolute h-full min-w-0.5',
+            TONES[DATE_LOOKS[rung.state].tone].fill,
+            from < 0 ? 'mask-l-from-90%' : 'rounded-l-full',
+            to > 100 ? 'mask-r-from-90%' : 'rounded-r-full',
+          )}
+          style={{ left: `${within(from)}%`, width: `${within(to) - within(from)}%` }}
+        />
+      </div>
+      <p className="flex justify-between text-xs text-muted">
+        <span>
+          from <Day time={rung.notBefore} />
+        </span>
+        <span>
+          until <Day time={rung.notAfter} />
+        </span>
+      </p>
+      <span
+        aria-hidden
+        className="absolute inset-y-0 border-l border-dashed border-muted"
+        style={{ left: `${within(scale(end))}%` }}
+      />
+      <span aria-hidden className="absolute inset-y-0 border-l border-ink" style={{ left: `${scale(at)}%` }} />
+    </div>
+  );
+}
+
+function Indented({ depth, children }: { depth: number; children: ReactNode }): ReactNode {
+  return (
+    <div className="flex gap-1.5 py-2" style={{ paddingLeft: `${Math.min(Math.max(0, depth - 1), 4) * 1.25}rem` }}>
+      {depth > 0 && (
+        <CornerDownRight role="img" aria-label="Signed by" className="mt-0.5 size-3.5 shrink-0 text-muted" />
+      )}
+      <div className="min-w-0">{children}</div>
+    </div>
+  );
+}
+
+function RungLabel({
+  rung: { sha256, label, type, key, state, fault, publicRoot, renewsAt },
+}: {
+  rung: Rung;
+}): ReactNode {
+  return (
+    <>
+      <p className="flex flex-wrap items-center gap-x-2 gap-y-0.5">
+        <Link href={certificatePath(sha256)} className="name font-medium hover:underline">
+          {label}
+        </Link>
+        {state !== 'in-date' && <DateBadge state={state} />}
+        {publicRoot && <Tag>Public root</Tag>}
+      </p>
+      <p className="flex flex-wrap gap-x-3 text-xs leading-5 text-muted">
+        {TYPE_LOOKS[type].label} · {key}
+        <Renewal renewsAt={renewsAt} />
+      </p>
+      {fault && (
+        <p className="flex gap-1 text-xs leading-5 font-medium text-bad">
+          <VERDICT_LOOKS.fails.icon aria-hidden className="mt-0.75 size-3.5 shrink-0" />
+          Handshakes break here: {fault}
+        </p>
+      )}
+    </>
+  );
+}
+
+export function ChainLadder({ ladder: { rungs, missingIssuer }, at }: { ladder: Ladder; at: string }): ReactNode {
+  const [first] = rungs;
+  const limit = minBy(rungs, ({ notAfter }) => Date.parse(notAfter));
+  if (!first || !limit) return null;
+  const scale = scaleFor(first, at);
+  const end = Date.parse(limit.notAfter);
+  return (
+    <div className="break-inside-avoid">
+      <div aria-hidden className={ROW}>
+        <div className="relative col-start-2 h-4">
+          <span className="absolute -translate-x-1/2 text-xs font-medium" style={{ left: `${scale(at)}%` }}>
+            <Day time={at} />
+          </span>
+        </div>
+      </div>
+      <ol aria-label="Chain">
+        {rungs.map((rung, depth) => (
+          <li key={rung.sha256} className={ROW}>
+            <Indented depth={depth}>
+              <RungLabel rung={rung} />
+            </Indented>
+            <ValidityBar rung={rung} scale={scale} at={at} end={limit.notAfter} />
+          </li>
+        ))}
+        {missingIssuer !== undefined && (
+          <li>
+            <Indented depth={rungs.length}>
+              <span className="mr-2 name">{missingIssuer}</span>
+              <Badge {...VERDICT_LOOKS.unknown} label="Not found in what was read" />
+            </Indented>
+          </li>
+        )}
+      </ol>
+      <p className="mt-1 wrap-anywhere text-muted">
+        Effective expiry: <span className="font-medium text-ink">{utcTime(end)}</span>,{' '}
+        {relativeTime(end, Date.parse(at))}
+        {limit !== first && (
+          <>
+            , set by <span className="name text-ink">{limit.label}</span>
+          </>
+        )}
+        .
+      </p>
+    </div>
+  );
+}
+
+export function ChainPanel({ title, ladders, at }: { title: string; ladders: Ladder[]; at: string }): ReactNode {
+  if (ladders.length === 0) return null;
+  return (
+    <Panel title={title} flush>
+      {ladders.map((ladder, index) => (
+        <div key={index} className={clsx('px-4 py-3', index > 0 && 'border-t')}>
+          {index > 0 && <h3 className="-mb-4 caption">Alternative path</h3>}
+          <ChainLadder ladder={ladder} at={at} />
+        </div>
+      ))}
+    </Panel>
+  );
+}

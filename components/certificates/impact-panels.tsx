@@ -1,0 +1,171 @@
+import { CircleCheck, CircleQuestionMark, Lock } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ConnectionLink, ConnectionTable } from '@/components/connections/connection-table';
+import { usePage } from '@/components/data/use-filters';
+import { Badge, VerdictBadge } from '@/components/ui/badge';
+import { FieldRef, ObjectRef } from '@/components/ui/object-ref';
+import { AndMore, Pagination } from '@/components/ui/pagination';
+import { Panel } from '@/components/ui/panel';
+import type { Look } from '@/components/ui/tone';
+import type { Sample } from '@/lib/model/api';
+import { placeKey, refKey } from '@/lib/model/ref';
+import { count, listOf } from '@/lib/text/words';
+import type { CertificateView, RemovalRow } from '@/lib/views/certificate-view';
+import type { Reliance } from '@/lib/views/impact';
+import type { ConnectionRow } from '@/lib/views/rows';
+
+const RELIANCES: Record<Reliance, string> = {
+  presents: 'The server presents it',
+  'client-chain': "In the client certificate's chain",
+  'only-path': 'No path without it',
+  'one-of-several': 'Has a path without it',
+};
+
+const ANSWERS: Record<RemovalRow['answer'], Look> = {
+  needed: { tone: 'bad', icon: Lock, label: 'Must stay' },
+  unsure: { tone: 'unsure', icon: CircleQuestionMark, label: 'Cannot tell' },
+  safe: { tone: 'good', icon: CircleCheck, label: 'Can leave' },
+};
+
+export function Dependents({ view: { dependents, at } }: { view: CertificateView }): ReactNode {
+  const [, setPage] = usePage();
+  return (
+    <Panel title="Connections that depend on it" note={dependents.total} flush>
+      {dependents.total === 0 ? (
+        <p className="px-4 py-3 text-muted">
+          No known connection presents it or has it on a path. A program that trustmap does not recognise may still use
+          it.
+        </p>
+      ) : (
+        <ConnectionTable
+          connections={dependents.items}
+          at={at}
+          note={{ header: 'How', className: 'w-52', cell: ({ reliance }) => RELIANCES[reliance] }}
+        />
+      )}
+      <Pagination list={dependents} onPage={setPage} />
+    </Panel>
+  );
+}
+
+function Obstacle({ lead, list, children }: { lead: string; list: Sample<unknown>; children: ReactNode }): ReactNode {
+  if (list.total === 0) return null;
+  return (
+    <div>
+      <p>{lead}</p>
+      <ul className="mt-1 space-y-1">
+        {children}
+        <AndMore list={list} />
+      </ul>
+    </div>
+  );
+}
+
+const connectionItem = (connection: ConnectionRow): ReactNode => (
+  <li key={connection.id} className="text-muted">
+    <VerdictBadge verdict={connection.verdict} /> <ConnectionLink connection={connection} /> from {connection.client}
+  </li>
+);
+
+function Reasons({
+  removal: { answer, users, neededBy, unsettled, olderPods, partlyRead, place },
+}: {
+  removal: RemovalRow;
+}): ReactNode {
+  if (answer === 'safe') {
+    const mountable = ['Secret', 'ConfigMap'].includes(place.ref.kind);
+    return (
+      <p>
+        {users === 1
+          ? 'The one known connection that uses this bundle verifies'
+          : `All ${users} known connections that use this bundle verify`}{' '}
+        without it.
+        {mountable && (
+          <span className="text-muted">
+            {' '}
+            Check for readers of this {place.ref.kind} that trustmap does not recognise.
+          </span>
+        )}
+      </p>
+    );
+  }
+  return (
+    <>
+      <Obstacle
+        list={neededBy}
+        lead={`${count(neededBy.total, 'connection has', 'connections have')} no path without it:`}
+      >
+        {neededBy.items.map(connectionItem)}
+      </Obstacle>
+      <Obstacle
+        list={unsettled}
+        lead={`${count(unsettled.total, 'connection uses the bundle and is', 'connections use the bundle and are')} not known to verify:`}
+      >
+        {unsettled.items.map(connectionItem)}
+      </Obstacle>
+      <Obstacle
+        list={olderPods}
+        lead={`${count(olderPods.total, 'pod')} started before the last change and may still hold the old material:`}
+      >
+        {olderPods.items.map((pod) => (
+          <li key={refKey(pod)}>
+            <ObjectRef object={pod} />
+          </li>
+        ))}
+      </Obstacle>
+      {partlyRead.length > 0 && (
+        <p>Part of {listOf(partlyRead)} was not read, so clients or pods may be missing here.</p>
+      )}
+    </>
+  );
+}
+
+function Answer({
+  answer,
+  where,
+  children,
+}: {
+  answer: RemovalRow['answer'];
+  where: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <li className="grid grid-cols-[6.25rem_minmax(0,2fr)_minmax(0,3fr)] gap-4 px-4 py-2.5 wrap-anywhere">
+      <div>
+        <Badge {...ANSWERS[answer]} />
+      </div>
+      {where}
+      <div className="space-y-2">{children}</div>
+    </li>
+  );
+}
+
+export function Bundles({ view: { bundles, unexplainedPlaces, certificate } }: { view: CertificateView }): ReactNode {
+  const [, setPage] = usePage('bundlePage');
+  const unexplained = certificate.isCA ? unexplainedPlaces : 0;
+  if (bundles.total + unexplained === 0) return null;
+  return (
+    <Panel title="Can it leave a bundle?" flush>
+      <ul className="divide-y">
+        {bundles.items.map((removal) => (
+          <Answer
+            key={placeKey(removal.place)}
+            answer={removal.answer}
+            where={<FieldRef object={removal.place.ref} field={removal.place.field} />}
+          >
+            <Reasons removal={removal} />
+          </Answer>
+        ))}
+        {unexplained > 0 && (
+          <Answer answer="unsure" where={<p>{count(unexplained, 'place')} with no known reader</p>}>
+            <p>
+              trustmap knows of no client that verifies against what is stored there, which does not mean that there is
+              none.
+            </p>
+          </Answer>
+        )}
+      </ul>
+      <Pagination list={bundles} onPage={setPage} />
+    </Panel>
+  );
+}

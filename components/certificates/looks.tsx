@@ -1,0 +1,22 @@
+import { CalendarCheck, CircleX, Clock } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Badge } from '@/components/ui/badge';
+import type { Look } from '@/components/ui/tone';
+import type { DateState } from '@/lib/views/dates';
+import type { CertificateType } from '@/lib/views/rows';
+
+export const TYPE_LOOKS: Record<CertificateType, { label: string }> = {
+  leaf: { label: 'Leaf' },
+  intermediate: { label: 'Intermediate CA' },
+  root: { label: 'Root CA' },
+};
+
+/** "In date" is not green: it says nothing of whether anybody trusts the certificate. */
+export const DATE_LOOKS: Record<DateState, Look> = {
+  expired: { tone: 'bad', icon: CircleX, label: 'Expired' },
+  'not-yet-valid': { tone: 'bad', icon: Clock, label: 'Not yet valid' },
+  expiring: { tone: 'warn', icon: Clock, label: 'Expiring' },
+  'in-date': { tone: 'neutral', icon: CalendarCheck, label: 'In date' },
+};
+
+export const DateBadge = ({ state }: { state: DateState }): ReactNode => <Badge {...DATE_LOOKS[state]} />;

@@ -1,0 +1,69 @@
+import type { ReactNode } from 'react';
+import { VerdictBadge } from '@/components/ui/badge';
+import { Renewal, When } from '@/components/ui/dates';
+import { Link } from '@/components/ui/link';
+import { ObjectRef } from '@/components/ui/object-ref';
+import { Prose } from '@/components/ui/prose';
+import { Table, type Column } from '@/components/ui/table';
+import { connectionPath } from '@/lib/model/paths';
+import { capitalise } from '@/lib/text/words';
+import type { ConnectionRow } from '@/lib/views/rows';
+
+export function ConnectionLink({ connection: { id, name } }: { connection: ConnectionRow }): ReactNode {
+  return (
+    <Link href={connectionPath(id)} className="name font-medium text-ink hover:underline">
+      {name}
+    </Link>
+  );
+}
+
+interface Props<Row> {
+  connections: Row[];
+  at: string;
+  /** Stands in place of the column that gives the verdict's reason. */
+  note?: Column<Row>;
+}
+
+export function ConnectionTable<Row extends ConnectionRow>({ connections, at, note }: Props<Row>): ReactNode {
+  const columns: Column<Row>[] = [
+    { header: 'Verdict', className: 'w-31', cell: ({ verdict }) => <VerdictBadge verdict={verdict} /> },
+    {
+      header: 'Name and client',
+      cell: (connection) => (
+        <>
+          <ConnectionLink connection={connection} />
+          <p className="text-xs leading-5 text-muted">from {connection.client}</p>
+        </>
+      ),
+    },
+    {
+      header: 'Declared by',
+      cell: ({ declaredBy, role }) => (
+        <>
+          <ObjectRef object={declaredBy} />
+          {role !== declaredBy.kind && <p className="text-xs leading-5 text-muted">{role}</p>}
+        </>
+      ),
+    },
+    note ?? {
+      header: 'Why',
+      className: 'w-[22%]',
+      cell: ({ reason, renewsAt }) => (
+        <>
+          {reason && (
+            <p className="line-clamp-3">
+              <Prose text={capitalise(reason)} />
+            </p>
+          )}
+          <Renewal renewsAt={renewsAt} />
+        </>
+      ),
+    },
+    {
+      header: 'Chain expires',
+      className: 'w-32',
+      cell: ({ expiresAt }) => expiresAt && <When time={expiresAt} at={at} />,
+    },
+  ];
+  return <Table label="Connections" columns={columns} rows={connections} rowKey={({ id }) => id} />;
+}

@@ -1,0 +1,178 @@
+import clsx from 'clsx';
+import {
+  Anchor,
+  ArrowRight,
+  Clock,
+  FileBadge,
+  Laptop,
+  PenLine,
+  Server,
+  Tag,
+  TriangleAlert,
+  X,
+  type LucideIcon,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import { CodeBlock } from '@/components/ui/code-block';
+import { Link } from '@/components/ui/link';
+import { Panel } from '@/components/ui/panel';
+import { Prose } from '@/components/ui/prose';
+import { TONES, VERDICT_LOOKS, type Look } from '@/components/ui/tone';
+import type { Link as HandshakeLink } from '@/lib/model/connection';
+import { certificatePath } from '@/lib/model/paths';
+import { capitalise } from '@/lib/text/words';
+import type { Mark, Step } from '@/lib/views/handshake';
+
+const ICONS: Record<HandshakeLink, LucideIcon> = {
+  client: Laptop,
+  name: Tag,
+  server: Server,
+  certificate: FileBadge,
+  issuer: PenLine,
+  anchor: Anchor,
+};
+
+const MARKS: Record<Mark['type'], Omit<Look, 'label'>> = {
+  broken: VERDICT_LOOKS.fails,
+  'would-break': { tone: 'warn', icon: TriangleAlert },
+  expiring: { tone: 'warn', icon: Clock },
+  unknown: VERDICT_LOOKS.unknown,
+  skipped: VERDICT_LOOKS.unverified,
+  plaintext: VERDICT_LOOKS.plaintext,
+  trusted: VERDICT_LOOKS.trusted,
+};
+
+function MarkLine({ mark }: { mark: Mark }): ReactNode {
+  const { tone, icon: Icon } = MARKS[mark.type];
+  return (
+    <p
+      className={clsx(
+        'flex gap-1.5 rounded-b-[5px] px-2.5 py-1.5 text-xs font-medium',
+        TONES[tone].soft,
+        TONES[tone].text,
+      )}
+    >
+      <Icon aria-hidden className="mt-px size-3.5 shrink-0" />
+      <span className="min-w-0 wrap-anywhere">
+        {mark.type === 'broken' && <span className="sr-only">Broken link: </span>}
+        {mark.text}
+      </span>
+    </p>
+  );
+}
+
+/** Lets a host name or path wrap between its parts before it wraps inside one. */
+const breakable = (name: string): ReactNode =>
+  name.split(/(?=[./])/).flatMap((part, index) => [<wbr key={index} />, part]);
+
+function StepBox({ step: { link, caption, name, details, certificate, mark } }: { step: Step }): ReactNode {
+  const Icon = ICONS[link];
+  const alarming = mark && ['broken', 'would-break', 'expiring'].includes(mark.type);
+  return (
+    <div
+      className={clsx(
+        'flex min-w-0 flex-1 flex-col rounded-md border',
+        alarming && TONES[MARKS[mark.type].tone].border,
+        !name && 'border-dashed',
+        !name && !alarming && 'border-line-strong',
+      )}
+    >
+      <div className="flex-1 space-y-1 px-2.5 py-2">
+        <p className="flex items-center gap-1.5 caption">
+          <Icon aria-hidden className="size-3.5 shrink-0" />
+          {caption}
+        </p>
+        {name && (
+          <p title={name} className="line-clamp-4 name leading-4.5 font-medium">
+            {certificate ? (
+              <Link href={certificatePath(certificate)} className="link -outline-offset-2">
+                {breakable(name)}
+              </Link>
+            ) : (
+              breakable(name)
+            )}
+          </p>
+        )}
+        {details.map((detail) => (
+          <p key={detail} title={detail.replaceAll('`', '')} className="line-clamp-3 text-xs wrap-anywhere text-muted">
+            {breakable(detail.replaceAll('`', ''))}
+          </p>
+        ))}
+      </div>
+      {mark && <MarkLine mark={mark} />}
+    </div>
+  );
+}
+
+export function HandshakePicture({ steps }: { steps: Step[] }): ReactNode {
+  return (
+    <ol
+      aria-label="Handshake"
+      className="-ml-5 grid break-inside-avoid grid-cols-[repeat(auto-fit,minmax(9.5rem,1fr))] gap-y-3"
+    >
+      {steps.map((step, index) => {
+        const broken = step.mark?.type === 'broken';
+        const Joint = broken ? X : ArrowRight;
+        return (
+          <li key={index} className="flex">
+            <Joint
+              aria-hidden
+              className={clsx(
+                'mx-0.75 mt-7 size-3.5 shrink-0',
+                broken ? 'stroke-3 text-bad' : 'text-line-strong',
+                index === 0 && 'invisible',
+              )}
+            />
+            <StepBox step={step} />
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+interface OutcomeProps {
+  logLine?: string;
+  consequence?: string;
+  /** The line is not logged yet. */
+  future?: boolean;
+}
+
+/** How a failure shows: in the log, and in what stops working. */
+export function Outcome({ logLine, consequence, future }: OutcomeProps): ReactNode {
+  return (
+    <dl className="grid grid-cols-[auto_minmax(0,1fr)] items-baseline gap-x-4 gap-y-2 empty:hidden">
+      {logLine && (
+        <>
+          <dt className="caption">{future ? 'The log will say' : 'The log says'}</dt>
+          <dd>
+            <CodeBlock code={logLine} label="log line" />
+          </dd>
+        </>
+      )}
+      {consequence && (
+        <>
+          <dt className="caption">At stake</dt>
+          <dd className="wrap-anywhere">
+            <Prose text={consequence} />
+          </dd>
+        </>
+      )}
+    </dl>
+  );
+}
+
+export function Assumptions({ assumptions }: { assumptions: string[] }): ReactNode {
+  if (assumptions.length === 0) return null;
+  return (
+    <Panel title="The verdict assumes">
+      <ul className="list-disc space-y-1 pl-4 wrap-anywhere marker:text-line-strong">
+        {assumptions.map((assumption) => (
+          <li key={assumption}>
+            <Prose text={capitalise(assumption)} />
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}

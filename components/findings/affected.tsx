@@ -1,0 +1,58 @@
+import type { ReactNode } from 'react';
+import { CertificateTable } from '@/components/certificates/certificate-table';
+import { ConnectionTable } from '@/components/connections/connection-table';
+import { usePage } from '@/components/data/use-filters';
+import { ObjectRef } from '@/components/ui/object-ref';
+import { Pagination } from '@/components/ui/pagination';
+import { Panel } from '@/components/ui/panel';
+import { refKey } from '@/lib/model/ref';
+import type { FoundFinding } from '@/lib/views/finding-view';
+import { FindingItems } from './finding-table';
+
+export function AffectedObjects({ view: { objects, finding } }: { view: FoundFinding }): ReactNode {
+  const [, setPage] = usePage('objectPage');
+  return (
+    <Panel title="Objects involved" note={objects.total} flush>
+      <ul className="space-y-1 px-4 py-3">
+        {objects.items.map((object) => (
+          <li key={refKey(object)}>
+            <ObjectRef object={object} within={finding.cluster} />
+          </li>
+        ))}
+      </ul>
+      <Pagination list={objects} onPage={setPage} />
+    </Panel>
+  );
+}
+
+export function Affected({ view: { connections, certificates, others, at } }: { view: FoundFinding }): ReactNode {
+  const [, setPage] = usePage();
+  return (
+    <>
+      {connections.total > 0 && (
+        <Panel title="Connections affected" note={connections.total} flush>
+          <ConnectionTable connections={connections.items} at={at} />
+          <Pagination list={connections} onPage={setPage} />
+        </Panel>
+      )}
+      {certificates.total > 0 && (
+        <Panel
+          title="Certificates"
+          note={
+            certificates.total > certificates.items.length
+              ? `first ${certificates.items.length} of ${certificates.total}`
+              : certificates.total
+          }
+          flush
+        >
+          <CertificateTable certificates={certificates.items} at={at} />
+        </Panel>
+      )}
+      {others.length > 0 && (
+        <Panel title="The same finding in other clusters" flush>
+          <FindingItems findings={others} />
+        </Panel>
+      )}
+    </>
+  );
+}

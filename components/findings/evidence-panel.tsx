@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react';
+import { ObjectRef } from '@/components/ui/object-ref';
+import { Panel } from '@/components/ui/panel';
+import { Prose } from '@/components/ui/prose';
+import type { Sample } from '@/lib/model/api';
+import type { Evidence } from '@/lib/model/finding';
+
+export function EvidencePanel({ evidence, cluster }: { evidence: Sample<Evidence>; cluster: string }): ReactNode {
+  const { items, total } = evidence;
+  if (total === 0) return null;
+  return (
+    <Panel title="Evidence" note={total > items.length ? `first ${items.length} of ${total}` : undefined} flush>
+      <ul className="divide-y">
+        {items.map(({ ref, field, text }, index) => (
+          <li key={index} className="break-inside-avoid space-y-0.5 px-4 py-2.5 wrap-anywhere">
+            {(ref ?? field) && (
+              <p className="flex flex-wrap gap-x-2 text-xs leading-5">
+                {ref && <ObjectRef object={ref} within={cluster} />}
+                {field && <span className="name text-muted">{field}</span>}
+              </p>
+            )}
+            <p>
+              <Prose text={text} />
+            </p>
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}

@@ -1,0 +1,72 @@
+import { BellOff, RotateCw, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useScanStatus } from '@/components/data/scan-status';
+import { useGlobalQuery } from '@/components/data/use-global-query';
+import { Day } from '@/components/ui/dates';
+import { Notice } from '@/components/ui/notice';
+import type { FindingLink } from '@/lib/views/finding-link';
+import type { FoundFinding } from '@/lib/views/finding-view';
+
+export function LinkedCluster({ link: { cluster, uid } }: { link: FindingLink }): ReactNode {
+  return (
+    <>
+      {cluster ? <span className="name">{cluster}</span> : 'a cluster'}
+      {uid && (
+        <>
+          {' '}
+          (kube-system UID <span className="name">{uid}</span>)
+        </>
+      )}
+    </>
+  );
+}
+
+/** What a reader must know before trusting the rest of the page. */
+export function FindingNotices({
+  view: { finding, otherCluster },
+  link,
+}: {
+  view: FoundFinding;
+  link: FindingLink;
+}): ReactNode {
+  const { accepted, renewsAt, cluster } = finding;
+  const { at } = useGlobalQuery();
+  const { status } = useScanStatus();
+  const present = Date.parse(status?.judgedAt ?? status?.scannedAt ?? '');
+  const renewalSkipped = at && renewsAt && present < Date.parse(renewsAt) && Date.parse(renewsAt) <= Date.parse(at);
+  return (
+    <>
+      {otherCluster && (
+        <Notice
+          tone="warn"
+          icon={TriangleAlert}
+          title={otherCluster.certain ? 'This is a different cluster.' : 'This may be a different cluster.'}
+        >
+          The link was made for <LinkedCluster link={link} />. What you see is the finding with the same id in{' '}
+          <span className="name">{cluster}</span>
+          {otherCluster.certain ? ', which has another UID.' : '; without both UIDs, they cannot be compared.'}
+        </Notice>
+      )}
+      {accepted && (
+        <Notice tone="neutral" icon={BellOff} title="Accepted.">
+          {accepted.reason}{' '}
+          <span className="text-muted">
+            ({accepted.source}
+            {accepted.until && (
+              <>
+                , until <Day time={accepted.until} />
+              </>
+            )}
+            )
+          </span>
+        </Notice>
+      )}
+      {renewalSkipped && (
+        <Notice tone="unsure" icon={RotateCw} title="A renewal is expected first.">
+          The certificate is due to be replaced on <Day time={renewsAt} />, so this happens only if that renewal does
+          not.
+        </Notice>
+      )}
+    </>
+  );
+}

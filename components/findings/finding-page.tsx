@@ -1,0 +1,121 @@
+'use client';
+
+import { useSearchParams } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { ChainLadder } from '@/components/certificates/chain-ladder';
+import { Assumptions, HandshakePicture, Outcome } from '@/components/connections/handshake-picture';
+import { useApi } from '@/components/data/use-api';
+import { usePage } from '@/components/data/use-filters';
+import { SeverityBadge, VerdictBadge } from '@/components/ui/badge';
+import { Breadcrumb } from '@/components/ui/breadcrumb';
+import { Renewal } from '@/components/ui/dates';
+import { Link } from '@/components/ui/link';
+import { ObjectRef } from '@/components/ui/object-ref';
+import { Page } from '@/components/ui/page';
+import { Panel } from '@/components/ui/panel';
+import { Prose } from '@/components/ui/prose';
+import { Loaded } from '@/components/ui/states';
+import { connectionPath, withQuery } from '@/lib/model/paths';
+import { count } from '@/lib/text/words';
+import type { FindingLink } from '@/lib/views/finding-link';
+import type { FindingView, FoundFinding } from '@/lib/views/finding-view';
+import { Affected, AffectedObjects } from './affected';
+import { EvidencePanel } from './evidence-panel';
+import { FindingNotices } from './finding-notices';
+import { FixPanel } from './fix-panel';
+import { MissingFindingPage } from './missing-finding';
+import { ShareButtons } from './share-buttons';
+
+/** The handshake if the finding has one; else its certificate's chain; else only what follows from it. */
+function Picture({ view: { finding, handshake, ladder, connections, at } }: { view: FoundFinding }): ReactNode {
+  const { logLine, consequence } = finding;
+  const outcome = (logLine ?? consequence) && (
+    <Outcome
+      logLine={logLine}
+      consequence={consequence}
+      future={finding.breaksAt !== undefined && Date.parse(finding.breaksAt) > Date.parse(at)}
+    />
+  );
+  if (handshake) {
+    const { connection, steps } = handshake;
+    return (
+      <Panel
+        title={
+          <>
+            Handshake <VerdictBadge verdict={connection.verdict} />
+          </>
+        }
+        note={connections.total > 1 ? `the worst of ${count(connections.total, 'connection')}` : undefined}
+        actions={
+          <Link href={connectionPath(connection.id)} className="link text-muted">
+            Open the connection
+          </Link>
+        }
+      >
+        <div className="space-y-3">
+          <HandshakePicture steps={steps} />
+          {outcome}
+        </div>
+      </Panel>
+    );
+  }
+  if (!ladder) return outcome && <Panel>{outcome}</Panel>;
+  return (
+    <Panel title="Chain">
+      <div className="space-y-3">
+        <ChainLadder ladder={ladder} at={at} />
+        {outcome}
+      </div>
+    </Panel>
+  );
+}
+
+function Found({ view, link }: { view: FoundFinding; link: FindingLink }): ReactNode {
+  const { finding, evidence, handshake } = view;
+  return (
+    <Page
+      title={finding.title}
+      description={<Prose text={finding.explanation} />}
+      actions={<ShareButtons view={view} />}
+      eyebrow={
+        <>
+          <Breadcrumb href="/findings">Findings</Breadcrumb>
+          <SeverityBadge severity={finding.severity} />
+          <Link href={withQuery('/findings', { rule: finding.rule })} className="name hover:underline">
+            {finding.rule}
+          </Link>
+          <span aria-hidden>·</span>
+          <ObjectRef object={finding.subject} />
+          <Renewal renewsAt={finding.renewsAt} />
+        </>
+      }
+    >
+      <FindingNotices view={view} link={link} />
+      <Picture view={view} />
+      <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
+        <FixPanel fix={finding.fix} />
+        <div className="min-w-0 space-y-4">
+          <EvidencePanel evidence={evidence} cluster={finding.cluster} />
+          <Assumptions assumptions={handshake?.assumptions ?? []} />
+          <AffectedObjects view={view} />
+        </div>
+      </div>
+      <Affected view={view} />
+    </Page>
+  );
+}
+
+/** `id` is as it stands in the URL. */
+export function FindingPage({ id }: { id: string }): ReactNode {
+  const search = useSearchParams();
+  const [cluster, uid] = ['cluster', 'uid'].map((key) => search.get(key) || undefined);
+  const [page] = usePage();
+  const [objectPage] = usePage('objectPage');
+  const query = useApi<FindingView>(`/findings/${id}/view`, { cluster, uid, page, objectPage });
+  const link = { id, cluster, uid };
+  return (
+    <Loaded query={query}>
+      {(view) => (view.found ? <Found view={view} link={link} /> : <MissingFindingPage view={view} link={link} />)}
+    </Loaded>
+  );
+}

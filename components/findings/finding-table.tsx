@@ -1,0 +1,66 @@
+import type { ReactNode } from 'react';
+import { SeverityBadge, Tag } from '@/components/ui/badge';
+import { Renewal, When } from '@/components/ui/dates';
+import { Link } from '@/components/ui/link';
+import { ObjectRef, useSeveralClusters } from '@/components/ui/object-ref';
+import { Table, type Column } from '@/components/ui/table';
+import { isDefined } from '@/lib/collections';
+import { count } from '@/lib/text/words';
+import type { FindingRow } from '@/lib/views/rows';
+
+function FindingSummary({ finding, within }: { finding: FindingRow; within?: string }): ReactNode {
+  const { href, title, subject, accepted, renewsAt } = finding;
+  return (
+    <>
+      <Link href={href} className="font-medium wrap-anywhere hover:underline">
+        {title}
+      </Link>
+      <p className="flex flex-wrap gap-x-3 text-xs leading-5 text-muted">
+        <ObjectRef object={subject} within={within} />
+        <Renewal renewsAt={renewsAt} />
+        {accepted && <Tag title={accepted.reason}>Accepted</Tag>}
+      </p>
+    </>
+  );
+}
+
+/** For a panel too narrow for the table. */
+export function FindingItems({ findings }: { findings: FindingRow[] }): ReactNode {
+  return (
+    <ul className="divide-y">
+      {findings.map((finding) => (
+        <li key={finding.href} className="grid grid-cols-[5.25rem_minmax(0,1fr)] gap-2 px-4 py-2 hover:bg-subtle/50">
+          <div>
+            <SeverityBadge severity={finding.severity} />
+          </div>
+          <div>
+            <FindingSummary finding={finding} />
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function FindingTable({ findings, at }: { findings: FindingRow[]; at: string }): ReactNode {
+  const several = useSeveralClusters();
+  const columns: (Column<FindingRow> | undefined)[] = [
+    { header: 'Severity', className: 'w-28', cell: ({ severity }) => <SeverityBadge severity={severity} /> },
+    { header: 'Finding', cell: (finding) => <FindingSummary finding={finding} within={finding.cluster} /> },
+    {
+      header: 'Rule',
+      className: 'hidden w-52 xl:table-cell',
+      cell: ({ rule }) => <span className="name text-muted">{rule}</span>,
+    },
+    several
+      ? { header: 'Cluster', className: 'w-32', cell: ({ cluster }) => <span className="name">{cluster}</span> }
+      : undefined,
+    {
+      header: 'Affects',
+      className: 'w-32',
+      cell: ({ connections }) => connections > 0 && count(connections, 'connection'),
+    },
+    { header: 'Breaks', className: 'w-32', cell: ({ breaksAt }) => breaksAt && <When time={breaksAt} at={at} /> },
+  ];
+  return <Table label="Findings" columns={columns.filter(isDefined)} rows={findings} rowKey={({ href }) => href} />;
+}

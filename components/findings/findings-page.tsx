@@ -1,0 +1,49 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { useApi } from '@/components/data/use-api';
+import { useFilters } from '@/components/data/use-filters';
+import { SearchInput, Segmented, Select } from '@/components/ui/inputs';
+import { facetOptions, ListPanel } from '@/components/ui/list-panel';
+import { Page } from '@/components/ui/page';
+import { EmptyState, Loaded } from '@/components/ui/states';
+import { SEVERITY_LOOKS } from '@/components/ui/tone';
+import { SEVERITIES } from '@/lib/model/finding';
+import type { FindingList } from '@/lib/views/finding-list';
+import { FindingTable } from './finding-table';
+
+const FILTERS = ['severity', 'cluster', 'namespace', 'rule', 'q'] as const;
+
+export function FindingsPage(): ReactNode {
+  const filters = useFilters(FILTERS);
+  const { field } = filters;
+  const query = useApi<FindingList>('/findings', filters.query);
+  return (
+    <Page title="Findings">
+      <Loaded query={query}>
+        {({ facets, ...list }) => (
+          <ListPanel
+            list={list}
+            filters={filters}
+            empty={<EmptyState title="No findings">No rule found anything wrong in what was read.</EmptyState>}
+            controls={
+              <>
+                <Segmented
+                  label="Severity"
+                  options={facetOptions(SEVERITIES, SEVERITY_LOOKS, facets.severity)}
+                  {...field('severity')}
+                />
+                <Select label="Cluster" all="All clusters" options={facets.cluster} {...field('cluster')} />
+                <Select label="Namespace" all="All namespaces" options={facets.namespace} {...field('namespace')} />
+                <Select label="Rule" all="All rules" options={facets.rule} {...field('rule')} />
+                <SearchInput label="Filter by text" className="min-w-48 flex-1" {...field('q')} />
+              </>
+            }
+          >
+            <FindingTable findings={list.items} at={list.at} />
+          </ListPanel>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

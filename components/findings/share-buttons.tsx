@@ -1,0 +1,26 @@
+import { ClipboardCopy, Link as LinkIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useScanStatus } from '@/components/data/scan-status';
+import { useGlobalQuery } from '@/components/data/use-global-query';
+import { CopyButton } from '@/components/ui/copy-button';
+import { withQuery } from '@/lib/model/paths';
+import { findingMarkdown } from '@/lib/text/finding-markdown';
+import type { FoundFinding } from '@/lib/views/finding-view';
+
+export function ShareButtons({ view }: { view: FoundFinding }): ReactNode {
+  const { status } = useScanStatus();
+  const { at = status?.judgedAt } = useGlobalQuery();
+  const url = (): string => location.origin + withQuery(view.finding.href, { at });
+  return (
+    <>
+      <CopyButton icon={LinkIcon} text={url}>
+        Copy link
+      </CopyButton>
+      {status && (
+        <CopyButton icon={ClipboardCopy} text={() => findingMarkdown(view, status, url())}>
+          Copy as Markdown
+        </CopyButton>
+      )}
+    </>
+  );
+}

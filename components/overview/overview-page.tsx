@@ -1,0 +1,138 @@
+'use client';
+
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { ConnectionLink } from '@/components/connections/connection-table';
+import { useScanStatus } from '@/components/data/scan-status';
+import { useApi } from '@/components/data/use-api';
+import { FindingItems } from '@/components/findings/finding-table';
+import { GapList } from '@/components/shell/scan-context';
+import { Badge } from '@/components/ui/badge';
+import { Link } from '@/components/ui/link';
+import { Page } from '@/components/ui/page';
+import { Panel } from '@/components/ui/panel';
+import { Prose } from '@/components/ui/prose';
+import { EmptyState, Loaded } from '@/components/ui/states';
+import { SEVERITY_LOOKS, TONES, VERDICT_LOOKS, type Look } from '@/components/ui/tone';
+import { SEVERITIES } from '@/lib/model/finding';
+import { withQuery } from '@/lib/model/paths';
+import { capitalise, count, listOf } from '@/lib/text/words';
+import type { Overview, Status, UnknownGroup } from '@/lib/views/overview';
+import { TimelinePanel } from './timeline-panel';
+import { VerdictTiles } from './verdict-tiles';
+
+const LEVELS: Record<Status['level'], Look> = {
+  broken: VERDICT_LOOKS.fails,
+  'at-risk': SEVERITY_LOOKS.warning,
+  incomplete: VERDICT_LOOKS.unknown,
+  clear: VERDICT_LOOKS.trusted,
+};
+
+function Headline({ status: { level, sentence } }: { status: Status }): ReactNode {
+  const { icon: Icon, tone } = LEVELS[level];
+  return (
+    <span className="flex items-center gap-2">
+      <Icon aria-hidden className={clsx('size-5 shrink-0', TONES[tone].text)} />
+      {sentence}
+    </span>
+  );
+}
+
+function WorstFindings({ overview: { worst, severities } }: { overview: Overview }): ReactNode {
+  const counts = SEVERITIES.filter((severity) => severities[severity] > 0).map((severity) => (
+    <Link key={severity} href={withQuery('/findings', { severity })} className="flex hover:underline">
+      <Badge {...SEVERITY_LOOKS[severity]} label={`${severities[severity].toLocaleString('en-US')} ${severity}`} />
+    </Link>
+  ));
+  return (
+    <Panel title="Worst findings" actions={counts} flush>
+      {worst.items.length > 0 ? (
+        <FindingItems findings={worst.items} />
+      ) : (
+        <EmptyState title="No open warning or critical finding" />
+      )}
+      {worst.total > worst.items.length && (
+        <p className="border-t px-4 py-2">
+          <Link href="/findings" className="link text-muted">
+            See {worst.total === 1 ? 'the one finding' : `all ${count(worst.total, 'finding')}`}
+          </Link>
+        </p>
+      )}
+    </Panel>
+  );
+}
+
+function UnknownItem({ group: { settledBy, connections } }: { group: UnknownGroup }): ReactNode {
+  const { items, total } = connections;
+  return (
+    <li className="space-y-1 px-4 py-2.5 wrap-anywhere">
+      <p>
+        <Prose text={capitalise(settledBy)} />
+      </p>
+      <p className="flex flex-wrap gap-x-3 text-xs leading-5">
+        {items.map((connection) => (
+          <ConnectionLink key={connection.id} connection={connection} />
+        ))}
+        {total > items.length && (
+          <Link href={withQuery('/connections', { settledBy })} className="link text-muted">
+            all {count(total, 'connection')}
+          </Link>
+        )}
+      </p>
+    </li>
+  );
+}
+
+function Unknowns({ overview: { unknowns, verdicts } }: { overview: Overview }): ReactNode {
+  if (unknowns.total === 0) return null;
+  const all = (
+    <Link href="/connections?verdict=unknown" className="flex hover:underline">
+      <Badge {...VERDICT_LOOKS.unknown} label={`${verdicts.unknown.toLocaleString('en-US')} unknown`} />
+    </Link>
+  );
+  return (
+    <Panel title="What would settle the unknowns" actions={all} flush>
+      <ul className="divide-y">
+        {unknowns.items.map((group) => (
+          <UnknownItem key={group.settledBy} group={group} />
+        ))}
+      </ul>
+    </Panel>
+  );
+}
+
+function Gaps(): ReactNode {
+  const gaps = useScanStatus().status?.gaps ?? [];
+  if (gaps.length === 0) return null;
+  return (
+    <Panel title="Not read" note={count(gaps.length, 'gap')}>
+      <GapList gaps={gaps} most={5} />
+    </Panel>
+  );
+}
+
+export function OverviewPage(): ReactNode {
+  const query = useApi<Overview>('/overview');
+  return (
+    <Loaded query={query}>
+      {(overview) => (
+        <Page
+          title={<Headline status={overview.status} />}
+          description={
+            overview.status.caveats.length > 0 && `${capitalise(listOf(overview.status.caveats, { most: 10 }))}.`
+          }
+        >
+          <VerdictTiles verdicts={overview.verdicts} />
+          <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,6fr)_minmax(0,5fr)]">
+            <WorstFindings overview={overview} />
+            <div className="min-w-0 space-y-4">
+              <TimelinePanel />
+              <Unknowns overview={overview} />
+              <Gaps />
+            </div>
+          </div>
+        </Page>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,65 @@
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { DAY, utcDay } from '@/lib/text/time';
+import { count } from '@/lib/text/words';
+import type { Timeline, TimelineDay } from '@/lib/views/timeline';
+
+interface ChartProps {
+  timeline: Timeline;
+  span: number;
+  selected: string;
+  onSelect: (day: string) => void;
+}
+
+const TICKS = [0, 1 / 3, 2 / 3];
+
+function describeDay({ day, unattended, renewing }: TimelineDay): string {
+  return `${day}: ${count(unattended + renewing, 'break')}${renewing > 0 ? `, ${renewing} with a renewal expected first` : ''}`;
+}
+
+/** A column for each day on which something breaks. Choosing one narrows the list under it. */
+export function TimelineChart({ timeline: { at, days }, span, selected, onSelect }: ChartProps): ReactNode {
+  const start = Date.parse(utcDay(Date.parse(at)));
+  const tallest = Math.max(2, ...days.map(({ unattended, renewing }) => unattended + renewing));
+  const height = (breaks: number): string => (breaks > 0 ? `max(3px, ${(100 * breaks) / tallest}%)` : '0');
+  return (
+    <div className="px-4 pt-3 pb-2">
+      <p className="mb-2 flex justify-end gap-4 text-xs text-muted">
+        <span className="flex items-center gap-1.5 before:size-2 before:rounded-xs before:bg-warn">
+          No renewal expected
+        </span>
+        <span className="flex items-center gap-1.5 before:size-2 before:rounded-xs before:bg-line-strong">
+          Renewal expected
+        </span>
+      </p>
+      <div role="group" aria-label="Breaks by day" className="relative h-12 border-b border-line-strong">
+        {days.map((each) => (
+          <button
+            key={each.day}
+            type="button"
+            title={describeDay(each)}
+            aria-label={describeDay(each)}
+            aria-pressed={each.day === selected}
+            onClick={() => onSelect(each.day === selected ? '' : each.day)}
+            className={clsx(
+              'absolute inset-y-0 flex min-w-[3px] flex-col justify-end hover:bg-subtle',
+              span <= 90 && 'px-px',
+              selected && each.day !== selected && 'opacity-30',
+            )}
+            style={{ left: `${(100 * (Date.parse(each.day) - start)) / DAY / span}%`, width: `${100 / span}%` }}
+          >
+            <span className="w-full bg-line-strong" style={{ height: height(each.renewing) }} />
+            <span className="w-full bg-warn" style={{ height: height(each.unattended) }} />
+          </button>
+        ))}
+      </div>
+      <div aria-hidden className="grid grid-cols-3 text-xs text-muted tabular-nums">
+        {TICKS.map((tick) => (
+          <span key={tick} className="border-l border-line-strong pt-1 pl-1">
+            {utcDay(start + Math.floor(tick * span) * DAY)}
+          </span>
+        ))}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,49 @@
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { Link } from '@/components/ui/link';
+import { TONES, VERDICT_LOOKS } from '@/components/ui/tone';
+import { VERDICTS, type Verdict } from '@/lib/model/connection';
+import { withQuery } from '@/lib/model/paths';
+
+export function VerdictTiles({ verdicts }: { verdicts: Record<Verdict, number> }): ReactNode {
+  return (
+    <section aria-label="Connections by verdict" className="overflow-hidden rounded-lg border bg-surface">
+      <ul className="grid grid-cols-5 divide-x">
+        {VERDICTS.map((verdict) => {
+          const { tone, icon: Icon, label, meaning } = VERDICT_LOOKS[verdict];
+          const total = verdicts[verdict];
+          return (
+            <li key={verdict}>
+              <Link
+                href={withQuery('/connections', { verdict })}
+                className="block h-full px-4 py-3 -outline-offset-2 hover:bg-subtle/50"
+              >
+                <span
+                  className={clsx('flex items-center gap-1.5 font-medium', total > 0 ? TONES[tone].text : 'text-muted')}
+                >
+                  <Icon aria-hidden className="size-4" />
+                  {label}
+                </span>
+                <span className="mt-0.5 flex flex-wrap items-baseline gap-x-2.5">
+                  <span className={clsx('text-2xl font-semibold tabular-nums', total === 0 && 'text-muted')}>
+                    {total.toLocaleString('en-US')}
+                  </span>
+                  <span className="text-xs text-muted">{meaning}</span>
+                </span>
+              </Link>
+            </li>
+          );
+        })}
+      </ul>
+      <div aria-hidden className="flex h-1 gap-px">
+        {VERDICTS.filter((verdict) => verdicts[verdict] > 0).map((verdict) => (
+          <span
+            key={verdict}
+            className={clsx('min-w-1', TONES[VERDICT_LOOKS[verdict].tone].fill)}
+            style={{ flexGrow: verdicts[verdict] }}
+          />
+        ))}
+      </div>
+    </section>
+  );
+}

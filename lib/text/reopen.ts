@@ -1,0 +1,28 @@
+import type { ClusterSummary } from '@/lib/model/posture';
+import { shellCommand } from './shell';
+
+const DEFAULT_PORT = '8509';
+
+function sourceFlags({ name, origin }: ClusterSummary): string[] {
+  if (origin.context) return ['--context', origin.context];
+  return (origin.paths ?? []).flatMap((path) => ['--from', `${name}=${path}`]);
+}
+
+/** The command after which a colleague's browser finds the same dashboard at `url`. None if the URL is not local. */
+export function reopenCommand(clusters: readonly ClusterSummary[], url: string): string | undefined {
+  const { hostname, port } = new URL(url);
+  if (!['localhost', '127.0.0.1', '[::1]'].includes(hostname)) return undefined;
+  const localPort = port || '80';
+  // Only a pod's service account reads a live cluster without a context.
+  if (clusters.some(({ origin }) => origin.type === 'live' && !origin.context)) {
+    return `kubectl port-forward -n trustmap svc/trustmap ${localPort}:${DEFAULT_PORT}`;
+  }
+  const sources = clusters.some(({ origin }) => origin.type === 'demo') ? ['--demo'] : clusters.flatMap(sourceFlags);
+  const namespaces = (clusters[0]?.namespaces ?? []).flatMap((namespace) => ['-n', namespace]);
+  return shellCommand([
+    'trustmap',
+    ...sources,
+    ...namespaces,
+    ...(localPort === DEFAULT_PORT ? [] : ['--port', localPort]),
+  ]);
+}

@@ -1,0 +1,56 @@
+import { isDefined } from '@/lib/collections';
+import type { Connection } from '@/lib/model/connection';
+import type { CertificateSummary, Posture } from '@/lib/model/posture';
+import { dateState, type DateState } from './dates';
+import { certificatesByHash } from './indexes';
+import { certificateType, type CertificateType } from './rows';
+
+export interface Rung extends Pick<
+  CertificateSummary,
+  'sha256' | 'label' | 'notBefore' | 'notAfter' | 'key' | 'publicRoot' | 'renewsAt'
+> {
+  type: CertificateType;
+  state: DateState;
+  /** Why connections fail at this certificate. */
+  fault?: string;
+}
+
+/** One path from a certificate upward. */
+export interface Ladder {
+  rungs: Rung[];
+  /** The name of the issuer above the last rung, when no known certificate has its key. */
+  missingIssuer?: string;
+}
+
+const MOST_PATHS = 4;
+
+/** Cross-signs can make loops and very many paths, so the walk is lazy and never visits a certificate twice. */
+function* pathsFrom(posture: Posture, path: string[]): Generator<string[]> {
+  const top = certificatesByHash(posture).get(path.at(-1) ?? '');
+  const issuers = !top || top.selfSigned ? [] : top.issuedBy.filter((hash) => !path.includes(hash));
+  if (issuers.length === 0) yield path;
+  for (const issuer of issuers) yield* pathsFrom(posture, [...path, issuer]);
+}
+
+/** The paths that signatures allow, by way of the longest-lived issuers first. */
+export function issuerPaths(posture: Posture, sha256: string): string[][] {
+  const paths: string[][] = [];
+  for (const path of pathsFrom(posture, [sha256])) {
+    if (paths.push(path) === MOST_PATHS) break;
+  }
+  return paths;
+}
+
+/** `connections` are those whose failures are to be marked. */
+export function ladderOf(posture: Posture, path: string[], connections: readonly Connection[]): Ladder {
+  const certificates = path.map((hash) => certificatesByHash(posture).get(hash)).filter(isDefined);
+  const top = certificates.at(-1);
+  const rungs = certificates.map((certificate) => {
+    const { sha256, label, notBefore, notAfter, key, publicRoot, renewsAt } = certificate;
+    const fault = connections.find(({ verdict, broken }) => verdict === 'fails' && broken?.certificate === sha256)
+      ?.broken?.summary;
+    const [type, state] = [certificateType(certificate), dateState(certificate, posture.at)];
+    return { sha256, label, notBefore, notAfter, key, publicRoot, renewsAt, type, state, fault };
+  });
+  return { rungs, missingIssuer: top && !top.selfSigned && top.issuedBy.length === 0 ? top.issuer : undefined };
+}

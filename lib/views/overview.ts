@@ -1,0 +1,122 @@
+import { groupBy } from '@/lib/collections';
+import type { Sample } from '@/lib/model/api';
+import { VERDICTS, type Verdict } from '@/lib/model/connection';
+import { SEVERITIES, type Severity } from '@/lib/model/finding';
+import type { Posture } from '@/lib/model/posture';
+import { count, listOf } from '@/lib/text/words';
+import { awaitsRenewal } from './dates';
+import { mapItems, sampleOf } from './paging';
+import { connectionRow, expiredLink, findingRow, type ConnectionRow, type FindingRow } from './rows';
+
+interface Counts {
+  verdicts: Record<Verdict, number>;
+  /** Accepted findings aside. */
+  severities: Record<Severity, number>;
+}
+
+export interface Status {
+  /** `clear` only when everything was read and judged. */
+  level: 'broken' | 'at-risk' | 'incomplete' | 'clear';
+  sentence: string;
+  /** What the sentence leaves out. */
+  caveats: string[];
+}
+
+export interface UnknownGroup {
+  settledBy: string;
+  connections: Sample<ConnectionRow>;
+}
+
+export interface Overview extends Counts {
+  at: string;
+  status: Status;
+  worst: Sample<FindingRow>;
+  unknowns: Sample<UnknownGroup>;
+}
+
+function tally<Key extends string>(keys: readonly Key[], values: Key[]): Record<Key, number> {
+  const counts = Object.fromEntries(keys.map((key) => [key, 0])) as Record<Key, number>;
+  for (const value of values) counts[value]++;
+  return counts;
+}
+
+function blindSpots({ gaps, clusters }: Posture, { verdicts }: Counts): string[] {
+  const partial = clusters.filter(({ namespaces }) => namespaces).map(({ name }) => name);
+  return [
+    verdicts.unknown > 0 && `${count(verdicts.unknown, 'connection')} could not be judged`,
+    gaps.length > 0 && `the scan has ${count(gaps.length, 'gap')}`,
+    partial.length > 0 && `only some namespaces of ${listOf(partial)} were read`,
+  ].filter((spot) => spot !== false);
+}
+
+function headline(posture: Posture, counts: Counts, projected: boolean): Pick<Status, 'level' | 'sentence'> {
+  const { fails, trusted } = counts.verdicts;
+  const { critical, warning } = counts.severities;
+  const all = posture.connections.length;
+  const verb = (n: number): string => (projected ? 'would fail' : n === 1 ? 'fails' : 'fail');
+  const none = `No connection ${counts.verdicts.unknown > 0 ? 'that could be judged ' : ''}${verb(1)}`;
+  if (fails > 0)
+    return {
+      level: 'broken',
+      sentence: `${fails.toLocaleString('en-US')} of ${count(all, 'connection')} ${verb(fails)}.`,
+    };
+  if (critical > 0)
+    return { level: 'broken', sentence: `${none}, but ${count(critical, 'finding is', 'findings are')} critical.` };
+  if (warning > 0)
+    return { level: 'at-risk', sentence: `${none}, but ${count(warning, 'warning needs', 'warnings need')} a look.` };
+  if (all === 0) return { level: 'incomplete', sentence: 'No connections were found in what was read.' };
+  if (blindSpots(posture, counts).length > 0)
+    return { level: 'incomplete', sentence: `${none}, but the picture is incomplete.` };
+  if (trusted === 0) return { level: 'incomplete', sentence: `${none}, but none verifies its server.` };
+  return { level: 'clear', sentence: trusted === all ? 'Every connection is trusted.' : `${none}.` };
+}
+
+function statusOf(posture: Posture, counts: Counts, present: string): Status {
+  const renewable = posture.connections.filter((connection) => {
+    const expired = expiredLink(posture, connection);
+    return expired && awaitsRenewal(expired, present);
+  });
+  const accepted = posture.findings.filter((finding) => finding.accepted);
+  const { unverified } = counts.verdicts;
+  const caveats = [
+    renewable.length > 0 &&
+      `${count(renewable.length, 'failure comes', 'failures come')} from a certificate that is expected to be renewed first`,
+    unverified > 0 && `${count(unverified, 'connection skips', 'connections skip')} verification`,
+    ...blindSpots(posture, counts),
+    accepted.length > 0 && `${count(accepted.length, 'finding is', 'findings are')} accepted`,
+  ].filter((caveat) => caveat !== false);
+  return { ...headline(posture, counts, posture.at !== present), caveats };
+}
+
+function unknownGroups(posture: Posture): UnknownGroup[] {
+  const unknown = posture.connections.filter(({ verdict }) => verdict === 'unknown');
+  return [...groupBy(unknown, (connection) => connection.unknown?.settledBy ?? '')]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([settledBy, group]) => ({
+      settledBy,
+      connections: mapItems(sampleOf(group, 3), (connection) => connectionRow(posture, connection)),
+    }));
+}
+
+/** `present` is the time of the unprojected posture. */
+export function overview(posture: Posture, present = posture.at): Overview {
+  const open = posture.findings.filter(({ accepted }) => !accepted);
+  const counts = {
+    verdicts: tally(
+      VERDICTS,
+      posture.connections.map(({ verdict }) => verdict),
+    ),
+    severities: tally(
+      SEVERITIES,
+      open.map(({ severity }) => severity),
+    ),
+  };
+  const worst = open.filter(({ severity }) => severity !== 'info').slice(0, 10);
+  return {
+    ...counts,
+    at: posture.at,
+    status: statusOf(posture, counts, present),
+    worst: { items: worst.map((finding) => findingRow(posture, finding)), total: posture.findings.length },
+    unknowns: sampleOf(unknownGroups(posture), 6),
+  };
+}

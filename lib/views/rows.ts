@@ -1,0 +1,118 @@
+import type { Connection, Expiry, Verdict } from '@/lib/model/connection';
+import type { Finding } from '@/lib/model/finding';
+import { findingPath } from '@/lib/model/paths';
+import type { CertificateSummary, Posture } from '@/lib/model/posture';
+import type { Ref } from '@/lib/model/ref';
+import { dateState, type DateState } from './dates';
+import { certificatesByHash } from './indexes';
+import { connectionsByCertificate } from './usage';
+
+export interface FindingRow extends Pick<
+  Finding,
+  'id' | 'cluster' | 'rule' | 'severity' | 'title' | 'subject' | 'breaksAt' | 'accepted'
+> {
+  href: string;
+  connections: number;
+  /** When the certificate whose end it is about is due to be replaced. */
+  renewsAt?: string;
+}
+
+export function findingRow(posture: Posture, finding: Finding): FindingRow {
+  const { id, cluster, rule, severity, title, subject, breaksAt, accepted } = finding;
+  const ending = finding.certificates
+    .map((hash) => certificatesByHash(posture).get(hash))
+    .find((certificate) => breaksAt && certificate && Date.parse(certificate.notAfter) === Date.parse(breaksAt));
+  const href = findingPath(finding, posture.clusters.find(({ name }) => name === cluster)?.uid);
+  const connections = finding.connections.length;
+  return {
+    id,
+    cluster,
+    rule,
+    severity,
+    title,
+    subject,
+    breaksAt,
+    accepted,
+    href,
+    connections,
+    renewsAt: ending?.renewsAt,
+  };
+}
+
+export interface ConnectionRow extends Pick<Connection, 'id' | 'verdict' | 'role' | 'client' | 'name' | 'declaredBy'> {
+  /** Why it is not trusted, in a few words. */
+  reason?: string;
+  expiresAt?: string;
+  /** When the expired certificate that breaks it is due to be replaced. */
+  renewsAt?: string;
+}
+
+/** The certificate that breaks a connection by having expired. */
+export function expiredLink(posture: Posture, { verdict, broken }: Connection): CertificateSummary | undefined {
+  const certificate = certificatesByHash(posture).get(broken?.certificate ?? '');
+  return verdict === 'fails' && certificate && dateState(certificate, posture.at) === 'expired'
+    ? certificate
+    : undefined;
+}
+
+function reasonOf({ verdict, broken, unknown, error }: Connection): string | undefined {
+  if (verdict === 'unknown') return unknown?.reason;
+  if (verdict === 'unverified') return broken && `with checks on: ${broken.summary}`;
+  return broken?.summary ?? error;
+}
+
+export function connectionRow(posture: Posture, connection: Connection): ConnectionRow {
+  const { id, verdict, role, client, name, declaredBy, expiry } = connection;
+  const renewsAt = expiredLink(posture, connection)?.renewsAt;
+  return { id, verdict, role, client, name, declaredBy, reason: reasonOf(connection), expiresAt: expiry?.at, renewsAt };
+}
+
+export type CertificateType = 'root' | 'intermediate' | 'leaf';
+
+export const certificateType = ({ isCA, selfSigned }: CertificateSummary): CertificateType =>
+  !isCA ? 'leaf' : selfSigned ? 'root' : 'intermediate';
+
+export interface CertificateRow extends Pick<
+  CertificateSummary,
+  'sha256' | 'label' | 'publicRoot' | 'selfSigned' | 'renewsAt'
+> {
+  type: CertificateType;
+  issuer: string;
+  effectiveExpiry: Expiry;
+  state: DateState;
+  storedIn?: Ref;
+  places: number;
+  connections: number;
+  /** Of the connections that use it. */
+  worstVerdict?: Verdict;
+}
+
+/** A certificate is no more in date than the issuer that ends its chain. */
+export function effectiveState(posture: Posture, certificate: CertificateSummary): DateState {
+  const own = dateState(certificate, posture.at);
+  const limit = certificatesByHash(posture).get(certificate.effectiveExpiry.certificate);
+  if (!limit || own === 'expired' || own === 'not-yet-valid') return own;
+  const above = dateState(limit, posture.at);
+  return above === 'in-date' ? own : above;
+}
+
+export function certificateRow(posture: Posture, certificate: CertificateSummary): CertificateRow {
+  const { sha256, label, publicRoot, selfSigned, effectiveExpiry, foundIn } = certificate;
+  const byHash = certificatesByHash(posture);
+  const users = connectionsByCertificate(posture).get(sha256) ?? [];
+  return {
+    sha256,
+    label,
+    publicRoot,
+    selfSigned,
+    effectiveExpiry,
+    renewsAt: byHash.get(effectiveExpiry.certificate)?.renewsAt,
+    type: certificateType(certificate),
+    issuer: byHash.get(certificate.issuedBy[0] ?? '')?.label ?? certificate.issuer,
+    state: effectiveState(posture, certificate),
+    storedIn: foundIn[0],
+    places: foundIn.length,
+    connections: users.length,
+    worstVerdict: users[0]?.verdict,
+  };
+}
