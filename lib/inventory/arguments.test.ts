@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { reduceArguments } from './arguments';
+import { reduceArguments, reduceArgumentsAfter } from './arguments';
 
 const script = (text: string) => reduceArguments(['sh', '-ec', text])[2];
 
@@ -39,6 +39,13 @@ describe('reduceArguments', () => {
     const kept = script(`cat <<${opening} >/tmp/login\nhunter2\nEOF\ncurl -k https://api`);
     expect(kept).not.toContain('hunter2');
     expect(kept).toContain('; curl -k https://api');
+  });
+
+  it('reads args in the light of the command before them', () => {
+    expect(reduceArgumentsAfter(['redis-cli', '-a'], ['hunter2'])).toEqual(['…']);
+    expect(reduceArgumentsAfter(['curl', '--cacert'], ['/trust/roots'])).toEqual(['/trust/roots']);
+    expect(reduceArgumentsAfter(['tini', '--'], ['etcdctl'])).toEqual(['etcdctl']);
+    expect(reduceArgumentsAfter(['sh', '-c'], ['curl -k https://api'])).toEqual(['curl -k https://api']);
   });
 
   it('keeps the position of every word, whatever the words are', () => {

@@ -8,6 +8,7 @@ const SHELL_OPERATOR = /^[;&|\n]+$/;
 const HERE_DOCUMENT = /<<-? *(['"]?)(\w+)\1([^\n]*)\n[\s\S]*?(?:^\s*\2$|(?![\s\S]))/gm;
 // `mysql -psecret` joins the password to the flag. Go's flags, such as `-proxy-url`, are lower-case words.
 const JOINED_PASSWORD = /^-p(?!(ort|[a-z]+([.-][a-z]+)+)(=|$)|[a-z]+=.)/;
+const SCRIPT_FLAG = /^-[a-z]*c[a-z]*$/;
 const LAUNCHERS = new Set(['exec', 'env', 'then', 'do', 'if', 'until', 'while', 'else']);
 
 /** Separates the commands of a reduced script. */
@@ -34,8 +35,8 @@ function reduceWord(word: string, previous: string | undefined, startsCommand: b
   return reduceSetting(flag, word) || DROPPED;
 }
 
-function reduceWords(words: readonly string[], startsWithProgram: boolean): string[] {
-  let startsCommand = startsWithProgram;
+function reduceWords(words: readonly string[]): string[] {
+  let startsCommand = true;
   return words.map((word, index) => {
     const reduced = reduceWord(word, words[index - 1], startsCommand);
     startsCommand = word === COMMAND_END || (startsCommand && (LAUNCHERS.has(word) || ASSIGNMENT.test(word)));
@@ -48,12 +49,16 @@ function reduceWords(words: readonly string[], startsWithProgram: boolean): stri
  * element, whose reduced words are joined by single spaces.
  */
 export function reduceArguments(words: readonly string[]): string[] {
-  const reduced = reduceWords(words, true);
+  const reduced = reduceWords(words);
   return words.map((word, index) => {
     const isScript =
-      /\s/.test(word.trim()) &&
-      !word.startsWith('-') &&
-      (index === 0 || /^-[a-z]*c[a-z]*$/.test(words[index - 1] ?? ''));
-    return isScript ? reduceWords(scriptWords(word), true).join(' ') : (reduced[index] ?? DROPPED);
+      /\s/.test(word.trim()) && !word.startsWith('-') && (index === 0 || SCRIPT_FLAG.test(words[index - 1] ?? ''));
+    return isScript ? reduceWords(scriptWords(word)).join(' ') : (reduced[index] ?? DROPPED);
   });
+}
+
+/** A container's `args`. When its `command` ends in a flag, the first of them is that flag's value and no program. */
+export function reduceArgumentsAfter(command: readonly string[], args: readonly string[]): string[] {
+  const last = command.at(-1) ?? '';
+  return FLAG.test(last) && !SCRIPT_FLAG.test(last) ? reduceArguments([last, ...args]).slice(1) : reduceArguments(args);
 }

@@ -24,6 +24,13 @@ export const prose = z.string().transform(withoutCredentials);
 export const scalar = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)]);
 
 export const textMap = z.record(z.string(), scalar);
+
+/** The API server allows only short, plain label values, but a file can hold anything there. */
+export const labels = z.record(
+  z.string(),
+  scalar.transform((value) => (/^[\w.-]{0,63}$/.test(value) ? value : withoutCredentials(value))),
+);
+
 export const portOrName = z.union([z.number(), z.string()]);
 
 export const labelSelector = fields({

@@ -3,7 +3,7 @@ import { isRecord } from '@/lib/collections';
 import { childField } from '@/lib/model/ref';
 import type { Catalog } from './catalog';
 import { withoutCredentials } from './credentials';
-import { fields, flag, list, scalar, text, textMap } from './fields';
+import { fields, flag, labels, list, scalar, text } from './fields';
 import { kindKey, type Kind } from './kind';
 import { groupOf, type FilePosition, type KubeObject, type Metadata } from './object';
 
@@ -26,7 +26,7 @@ const envelope = z.object({
     uid: text,
     creationTimestamp: text,
     deletionTimestamp: text,
-    labels: textMap,
+    labels,
     annotations: z.record(z.string(), z.unknown()),
     ownerReferences: list(fields({ apiVersion: text, controller: flag }).extend({ kind: text, name: text })),
     managedFields: list(fields({ manager: text, operation: text, subresource: text, time: text })),

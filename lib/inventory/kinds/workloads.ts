@@ -1,6 +1,6 @@
 import type * as z from 'zod';
-import { reduceArguments } from '../arguments';
-import { conditions, fields, flag, integer, list, prose, scalar, text, textMap } from '../fields';
+import { reduceArguments, reduceArgumentsAfter } from '../arguments';
+import { conditions, fields, flag, integer, labels, list, prose, scalar, text, textMap } from '../fields';
 import { defineKind, type ObjectOf, type Resource } from '../kind';
 import { readValue } from '../read-value';
 
@@ -16,20 +16,22 @@ export const envVar = fields({
   ...(value !== undefined && { value: readValue(rest.name ?? '', Buffer.from(value)) }),
 }));
 
-const words = list(scalar).transform(reduceArguments);
-
 export const volumeMount = fields({ name: text, mountPath: text, subPath: text });
 
 const container = fields({
   name: text,
   image: text,
-  command: words,
-  args: words,
+  command: list(scalar),
+  args: list(scalar),
   env: list(envVar),
   envFrom: list(fields({ prefix: text, secretRef: objectRef, configMapRef: objectRef })),
   ports: list(fields({ name: text, containerPort: integer })),
   volumeMounts: list(volumeMount),
   restartPolicy: text,
+}).transform((kept) => {
+  if (kept.args) kept.args = reduceArgumentsAfter(kept.command ?? [], kept.args);
+  if (kept.command) kept.command = reduceArguments(kept.command);
+  return kept;
 });
 export type Container = z.output<typeof container>;
 
@@ -62,7 +64,7 @@ const podSpec = fields({
 export type PodSpec = z.output<typeof podSpec>;
 
 /** Intake cuts a template's annotations down as it does an object's own. */
-const template = fields({ metadata: fields({ labels: textMap, annotations: textMap }), spec: podSpec });
+const template = fields({ metadata: fields({ labels, annotations: textMap }), spec: podSpec });
 export type PodTemplate = z.output<typeof template>;
 
 const controller = { spec: fields({ replicas: integer, template }), status: fields({ conditions }) };
