@@ -1,0 +1,11 @@
+import { z } from 'zod';
+import { param, viewRoute } from '@/app/api/view-route';
+import { VERDICTS } from '@/lib/model/connection';
+import { graphView } from '@/lib/views/graph';
+
+const { text, page } = param;
+
+export const GET = viewRoute(
+  { q: text, verdict: z.enum(VERDICTS).optional(), cluster: text, namespace: text, focus: text, group: text, page },
+  graphView,
+);

@@ -1,0 +1,5 @@
+import type { Metadata } from 'next';
+
+export { GraphPage as default } from '@/components/graph/graph-page';
+
+export const metadata: Metadata = { title: 'Trust graph' };

@@ -1,0 +1,49 @@
+'use client';
+
+import { useMutation } from '@tanstack/react-query';
+import { CircleAlert, Download, LoaderCircle } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useScanStatus } from '@/components/data/scan-status';
+import { useGlobalQuery } from '@/components/data/use-global-query';
+import { Button } from '@/components/ui/button';
+import type { ScanStatus } from '@/lib/model/status';
+import { fileStem, stampOf } from './stamp';
+
+function save(file: Blob, name: string): void {
+  const link = Object.assign(document.createElement('a'), { href: URL.createObjectURL(file), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+interface ExportButtonProps {
+  /** Goes into the file's name. */
+  name: string;
+  format: 'png' | 'svg';
+  make: (stamp: string) => Promise<Blob>;
+}
+
+export function ExportButton({ name, format, make }: ExportButtonProps): ReactNode {
+  const { status } = useScanStatus();
+  const { at } = useGlobalQuery();
+  const { mutate, isPending, isError } = useMutation({
+    mutationFn: async (scan: ScanStatus) => save(await make(stampOf(scan, at)), `${fileStem(name, scan)}.${format}`),
+  });
+  const label = format.toUpperCase();
+  return (
+    <>
+      <Button
+        aria-label={`Export as ${label}`}
+        icon={isPending ? LoaderCircle : isError ? CircleAlert : Download}
+        disabled={!status}
+        onClick={() => status && !isPending && mutate(status)}
+      >
+        {label}
+      </Button>
+      {isError && (
+        <span role="alert" className="text-bad">
+          The browser could not draw the picture.
+        </span>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,28 @@
+import type { ScanStatus } from '@/lib/model/status';
+import { utcTime } from '@/lib/text/time';
+import { count, listOf } from '@/lib/text/words';
+
+/** What a picture says of its own origin. `at` is the dashboard's date, if one is set. */
+export function stampOf({ clusters, scannedAt, judgedAt, demo, gaps }: ScanStatus, at = judgedAt): string {
+  const names = clusters.map(({ name }) => name);
+  return [
+    'trustmap',
+    demo && 'Demo data',
+    `${names.length === 1 ? 'Cluster' : 'Clusters'} ${listOf(names)}`,
+    scannedAt && `Scanned ${utcTime(Date.parse(scannedAt))}`,
+    at && `Projected to ${utcTime(Date.parse(at))}, assuming no renewals`,
+    gaps.length > 0 && count(gaps.length, 'gap'),
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** `trustmap-graph-prod-20270301T1405Z` */
+export function fileStem(name: string, { clusters, scannedAt = '' }: ScanStatus): string {
+  const time = `${scannedAt.slice(0, 16).replace(/[-:]/g, '')}Z`;
+  const parts = ['trustmap', name, clusters.length === 1 && clusters[0]?.name.slice(-40), time];
+  return parts
+    .filter(Boolean)
+    .join('-')
+    .replace(/[^\w.-]+/g, '_');
+}

@@ -1,0 +1,39 @@
+import type { ReactNode } from 'react';
+import { TONES, VERDICT_LOOKS, type Look } from '@/components/ui/tone';
+import { VERDICTS } from '@/lib/model/connection';
+import type { GraphEdge } from '@/lib/views/graph/model';
+import { EdgeShape } from './edge-shape';
+import { markLook } from './looks';
+
+export const LEGEND_WIDTH = 1060;
+export const LEGEND_HEIGHT = 20;
+
+const icon = ({ icon: Icon, tone }: Look) => <Icon y={3} size={14} style={{ stroke: TONES[tone].color }} />;
+
+function line(style: GraphEdge['style']): ReactNode {
+  return <EdgeShape edge={{ style, points: [0, 30].map((x) => [x, 10]) }} />;
+}
+
+const ENTRIES = [
+  ...VERDICTS.map((verdict) => ({ label: VERDICT_LOOKS[verdict].label, sign: icon(VERDICT_LOOKS[verdict]), size: 19 })),
+  { label: 'Broken link', sign: icon(markLook({ type: 'broken', latent: false })), size: 19 },
+  { label: 'Drift', sign: icon(markLook({ type: 'drift' })), size: 19 },
+  { label: 'Does not chain', sign: line('broken'), size: 36 },
+  { label: 'Not shown to chain', sign: line('unproven'), size: 36 },
+  { label: 'Across clusters', sign: line('cross-cluster'), size: 36 },
+];
+
+/** SVG, so that the exports carry it too. */
+export function Legend(): ReactNode {
+  return ENTRIES.map(({ label, sign, size }, index) => {
+    const x = ENTRIES.slice(0, index).reduce((sum, entry) => sum + entry.size + entry.label.length * 5.8 + 20, 0);
+    return (
+      <g key={label} transform={`translate(${x} 0)`}>
+        {sign}
+        <text x={size} y={14} fontSize={12} className="fill-muted">
+          {label}
+        </text>
+      </g>
+    );
+  });
+}

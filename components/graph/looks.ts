@@ -1,0 +1,26 @@
+import { ArrowRightLeft, GitCompareArrows, Unlink } from 'lucide-react';
+import { SEVERITY_LOOKS, VERDICT_LOOKS, type Look, type Tone } from '@/components/ui/tone';
+import type { GraphNode, Mark } from '@/lib/views/graph/model';
+
+export const softColor = (tone: Tone): string => `var(--color-${tone === 'neutral' ? 'subtle' : `${tone}-soft`})`;
+
+export function markLook(mark: Mark): Look {
+  switch (mark.type) {
+    case 'broken':
+      return { tone: mark.latent ? 'warn' : 'bad', icon: Unlink, label: mark.latent ? 'Would break' : 'Broken' };
+    case 'drift':
+      return { tone: 'warn', icon: GitCompareArrows, label: 'Drift' };
+    case 'finding':
+      return SEVERITY_LOOKS[mark.severity];
+    case 'cross-cluster':
+      return { tone: 'neutral', icon: ArrowRightLeft, label: `${mark.from} → ${mark.to}` };
+  }
+}
+
+/** All that a node shows, unclipped: for its tooltip and for screen readers. */
+export function describeNode({ verdict, caption, title, detail, marks, opens }: GraphNode): string {
+  const words = [verdict && VERDICT_LOOKS[verdict].label, caption, title, detail];
+  return [...words, ...marks.map((mark) => markLook(mark).label), 'group' in opens && 'Expand']
+    .filter(Boolean)
+    .join(', ');
+}

@@ -1,0 +1,50 @@
+import type { ReactNode } from 'react';
+import type { Graph } from '@/lib/views/graph/model';
+import { EdgeShape } from './edge-shape';
+import { clipEnd } from './fit-text';
+import { layOut } from './layout';
+import { Legend, LEGEND_WIDTH } from './legend';
+import { NodeShape } from './node-shape';
+
+const WIDTH = 1680;
+const HEAD = 96;
+const FOOT = 40;
+
+/** The whole graph as one picture that explains itself, whatever part of it the page has in view. */
+export function GraphPicture({ graph, stamp, scope }: { graph: Graph; stamp: string; scope: string }): ReactNode {
+  const { nodes, edges, columns, ...size } = layOut(graph, WIDTH);
+  const [width, height] = [Math.max(size.width, LEGEND_WIDTH + 32), HEAD + size.height + FOOT];
+  const most = Math.floor(width / 7);
+  return (
+    <svg width={width} height={height} viewBox={`0 0 ${width} ${height}`} className="font-sans">
+      <rect width={width} height={height} className="fill-surface" />
+      <text x={16} y={26} fontSize={16} fontWeight={600} className="fill-ink">
+        Trust graph
+      </text>
+      <text x={16} y={46} fontSize={12} className="fill-ink">
+        {stamp}
+      </text>
+      <text x={16} y={63} fontSize={12} className="fill-muted">
+        {clipEnd(scope, most)}
+      </text>
+      <g transform={`translate(0 ${HEAD})`}>
+        {columns.map(({ heading, x }) => (
+          <text key={heading} x={x} y={-4} fontSize={12} fontWeight={500} className="fill-muted">
+            {heading}
+          </text>
+        ))}
+        {edges.map((edge, index) => (
+          <EdgeShape key={index} edge={edge} />
+        ))}
+        {nodes.map((node) => (
+          <g key={node.id} transform={`translate(${node.x} ${node.y})`}>
+            <NodeShape node={node} />
+          </g>
+        ))}
+      </g>
+      <g transform={`translate(16 ${height - FOOT + 6})`}>
+        <Legend />
+      </g>
+    </svg>
+  );
+}

@@ -1,0 +1,73 @@
+import { groupBy, type NonEmpty } from '@/lib/collections';
+import { VERDICTS } from '@/lib/model/connection';
+import type { Strand } from './model';
+
+/** The most rows on a page. A row has at most six nodes. */
+export const ROW_BUDGET = 30;
+/** So few connections fit a screen, and are never grouped. */
+const FEW = 10;
+/** Problems that are drawn one by one: in all, and of those that share a verdict and an issuer. */
+const MOST_PROBLEMS = 20;
+const MOST_ALIKE = 4;
+
+/** One line of the picture: a connection, or a group of them. */
+export interface Row {
+  strands: NonEmpty<Strand>;
+  /** Set when there are several strands. */
+  group?: string;
+  /** Other members of the group have rows of their own. */
+  partial?: boolean;
+}
+
+type Level = 0 | 1 | 2;
+const LEVELS: Level[] = [0, 1, 2];
+
+const alone = (strand: Strand): Row => ({ strands: [strand] });
+
+function split(strands: Strand[], level: Level): Row[] {
+  const groups = groupBy(strands, ({ groups }) => groups[level]);
+  return [...groups].map(([group, members]) => (members.length > 1 ? { strands: members, group } : alone(members[0])));
+}
+
+/** Fifty certificates that expired together must not crowd out a problem of another kind. */
+function sampleProblems(strands: Strand[]): Strand[] {
+  const problems = strands.filter(({ problem }) => problem);
+  if (problems.length <= MOST_PROBLEMS) return problems;
+  const alike = [...groupBy(problems, ({ groups }) => groups[1]).values()];
+  return alike.flatMap((members) => members.slice(0, MOST_ALIKE)).slice(0, MOST_PROBLEMS);
+}
+
+/** Splits each group at the next level, worst first, for as long as there is room. */
+function refine(rows: Row[], level: Level, room: number): Row[] {
+  let spare = room - rows.length;
+  return rows.flatMap((row) => {
+    const parts = split(row.strands, level);
+    if (parts.length > 1 && parts.length - 1 > spare) return [row];
+    spare -= parts.length - 1;
+    return parts;
+  });
+}
+
+const urgency = ({ strands }: Row): number =>
+  VERDICTS.indexOf(strands[0].connection.verdict) + (strands.some(({ problem }) => problem) ? 0 : VERDICTS.length);
+
+/**
+ * Turns strands into rows, problems first. Every group is smaller than what was given, so opening groups one after
+ * another reaches any connection. The result can pass the budget, and is then paged.
+ */
+export function fold(strands: Strand[], pinned?: string): Row[] {
+  const first = strands.filter(({ connection }) => connection.id === pinned);
+  const others = strands.filter((strand) => !first.includes(strand));
+  return [...first.map(alone), ...foldAll(others).sort((a, b) => urgency(a) - urgency(b))];
+}
+
+function foldAll(strands: Strand[]): Row[] {
+  const top = LEVELS.find((level) => strands.some(({ groups }) => groups[level] !== strands[0]?.groups[level]));
+  if (top === undefined || strands.length <= FEW) return strands.map(alone);
+  const problems = sampleProblems(strands);
+  const rest = strands.filter((strand) => !problems.includes(strand));
+  const room = ROW_BUDGET - problems.length;
+  const rows = LEVELS.slice(top + 1).reduce((before, level) => refine(before, level, room), split(rest, top));
+  const sampled = new Set(problems.flatMap(({ groups }) => groups));
+  return [...problems.map(alone), ...rows.map((row) => ({ ...row, partial: sampled.has(row.group ?? '') }))];
+}

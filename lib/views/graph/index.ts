@@ -1,0 +1,46 @@
+import { isDefined, unique } from '@/lib/collections';
+import type { Posture } from '@/lib/model/posture';
+import { capitalise, compareText } from '@/lib/text/words';
+import { perPosture } from '../indexes';
+import { pageOf } from '../paging';
+import { countVerdicts, detailOf } from './detail';
+import { fold, ROW_BUDGET, type Row } from './fold';
+import type { GraphQuery, GraphView, Strand } from './model';
+import { order } from './order';
+import { filter, neighbourhood } from './select';
+import { issuingSteps, trace } from './trace';
+import { namespacesOf, weave } from './weave';
+
+const namespacesIn = perPosture(({ connections }) => {
+  const names = connections.flatMap(({ declaredBy, server }) => [declaredBy.namespace, server.ref?.namespace]);
+  return unique(names.filter(isDefined)).sort(compareText);
+});
+
+function describeGroup(strands: Strand[], group: string): string | undefined {
+  const member = strands.find(({ groups }) => groups.includes(group));
+  if (!member) return undefined;
+  const issuer = issuingSteps(member.steps)[0]?.title ?? 'no known issuer';
+  const shared = [capitalise(member.connection.verdict), issuer, namespacesOf([member])];
+  return shared.slice(0, member.groups.indexOf(group) + 1).join(' · ');
+}
+
+const connectionsIn = (rows: Row[]): number => rows.reduce((sum, { strands }) => sum + strands.length, 0);
+
+/** One page of the trust graph: trace, select, fold, order, weave. */
+export function graphView(posture: Posture, query: GraphQuery): GraphView {
+  const { focus, group, verdict, page } = query;
+  const all = trace(posture);
+  const selected = filter(focus ? neighbourhood(all, focus) : all, query);
+  const matching = selected.filter(({ connection }) => !verdict || connection.verdict === verdict);
+  const { items, ...rows } = pageOf(fold(matching, focus), page, ROW_BUDGET);
+  const single = items.filter((row) => !row.group).length;
+  return {
+    ...weave(order(items)),
+    rows,
+    counts: { all: all.length, matching: matching.length, single, grouped: connectionsIn(items) - single },
+    verdicts: countVerdicts(selected),
+    namespaces: namespacesIn(posture),
+    focused: focus ? detailOf(posture, all, focus) : undefined,
+    group: group && describeGroup(all, group),
+  };
+}

@@ -1,0 +1,54 @@
+import type { Connection, Link } from '@/lib/model/connection';
+import type { Severity } from '@/lib/model/finding';
+import { refKey, sameRef, type Ref } from '@/lib/model/ref';
+import type { Column, Mark, Step } from './model';
+
+const COLUMN_OF: Record<Link, Column> = {
+  client: 'client',
+  name: 'name',
+  server: 'server',
+  certificate: 'leaf',
+  issuer: 'issuer',
+  anchor: 'anchor',
+};
+
+/** The objects that a column's node stands for, or whose material it shows. */
+export function objectsIn(column: Column, { declaredBy, server, presented, trust }: Connection): Ref[] {
+  const refs: Partial<Record<Column, (Ref | undefined)[]>> = {
+    client: [declaredBy],
+    server: [server.ref, server.workload],
+    leaf: [presented?.storedIn?.ref],
+    anchor: trust.storedIn.map(({ ref }) => ref).filter((ref) => !sameRef(ref, declaredBy)),
+  };
+  return refs[column]?.filter((ref) => ref !== undefined) ?? [];
+}
+
+function brokenStep(steps: Step[], { broken }: Connection): Step | undefined {
+  if (!broken) return undefined;
+  // A chain that verification does not look at has no anchor, so its top stands in.
+  return steps.find(({ column }) => column === COLUMN_OF[broken.link]) ?? steps.at(-1);
+}
+
+function markBroken(step: Step, { verdict }: Connection): Step {
+  const latent = verdict !== 'fails';
+  // An anchor that the chain does not reach is sound, and other clients may share it: the way to it is what breaks.
+  if (step.reachedBy && !step.ghost) return { ...step, reachedBy: latent ? 'unproven' : 'broken' };
+  return { ...step, marks: [{ type: 'broken', latent }, ...step.marks] };
+}
+
+function nameMarks({ declaredBy, server, verdict }: Connection, severity: Severity | undefined): Mark[] {
+  const [from, to = from] = [declaredBy.cluster, server.ref?.cluster];
+  const marks: Mark[] = from === to ? [] : [{ type: 'cross-cluster', from, to }];
+  const saidByVerdict = verdict === 'fails' || verdict === 'unverified';
+  return severity && !saidByVerdict ? [...marks, { type: 'finding', severity }] : marks;
+}
+
+/** `drifted` holds the keys of objects with a drift finding; `severity` is the connection's worst alarm. */
+export function markSteps(steps: Step[], connection: Connection, drifted: Set<string>, severity?: Severity): Step[] {
+  const broken = brokenStep(steps, connection);
+  return steps.map((step) => {
+    const marks = step.column === 'name' ? nameMarks(connection, severity) : [];
+    if (objectsIn(step.column, connection).some((ref) => drifted.has(refKey(ref)))) marks.push({ type: 'drift' });
+    return step === broken ? markBroken({ ...step, marks }, connection) : { ...step, marks };
+  });
+}

@@ -1,0 +1,20 @@
+import { groupBy } from '@/lib/collections';
+import type { Row } from './fold';
+import type { Column } from './model';
+
+const RIGHT_TO_LEFT: Column[] = ['anchor', 'issuer', 'leaf', 'server', 'client'];
+
+function gather(rows: Row[], [column, ...further]: Column[]): Row[] {
+  if (!column) return rows;
+  const shared = groupBy(rows, (row) => row.strands[0].steps.find((step) => step.column === column)?.id);
+  return [...shared.values()].flatMap((alike) => gather(alike, further));
+}
+
+/** Brings rows that share a node together, so that edges stay short and seldom cross. Problems stay on top. */
+export function order(rows: Row[]): Row[] {
+  const bands = groupBy(rows, ({ strands }) => {
+    if (strands[0].connection.verdict === 'fails') return 'failing';
+    return strands.some(({ problem }) => problem) ? 'troubled' : 'sound';
+  });
+  return [...bands.values()].flatMap((band) => gather(band, RIGHT_TO_LEFT));
+}

@@ -1,0 +1,94 @@
+import { hash } from 'node:crypto';
+import type { Connection, TrustPool } from '@/lib/model/connection';
+import type { CertificateSummary } from '@/lib/model/posture';
+import { qualifiedName, refKey } from '@/lib/model/ref';
+import { capitalise, count } from '@/lib/text/words';
+import type { Column, Step } from './model';
+
+export interface Scene {
+  certificates: Map<string, CertificateSummary>;
+  at: string;
+  severalClusters: boolean;
+}
+
+export const shortId = (...parts: (string | undefined)[]): string => hash('sha256', parts.join('\n')).slice(0, 12);
+
+type Words = Pick<Step, 'caption' | 'title' | 'detail' | 'ghost'>;
+
+function step(column: Column, identity: (string | undefined)[], words: Words): Step {
+  const id = `${column}-${shortId(...identity)}`;
+  return { column, id, focus: id, marks: [], ...words };
+}
+
+function clientStep({ declaredBy, client, role }: Connection, { severalClusters }: Scene): Step {
+  const title = qualifiedName(declaredBy);
+  const detail = [severalClusters && declaredBy.cluster, !client.includes(declaredBy.name) && client].filter(Boolean);
+  return step('client', [refKey(declaredBy), client, role], { caption: role, title, detail: detail.join(' · ') });
+}
+
+function nameStep({ id, name, address, broken }: Connection): Step {
+  const caption = broken?.summary ?? '';
+  return { column: 'name', id: `name-${shortId(id)}`, focus: id, marks: [], caption, title: name || address };
+}
+
+function serverStep({ server: { ref, label }, address, declaredBy }: Connection, { severalClusters }: Scene): Step {
+  if (!ref) return step('server', [declaredBy.cluster, label, address], { caption: 'Server', title: label });
+  const detail = severalClusters ? ref.cluster : undefined;
+  return step('server', [refKey(ref)], { caption: ref.kind, title: qualifiedName(ref), detail });
+}
+
+function certificateStep(column: Column, sha256: string, { certificates, at }: Scene): Step {
+  const { label = sha256.slice(0, 16), notAfter } = certificates.get(sha256) ?? {};
+  const ending = notAfter && `${Date.parse(notAfter) < Date.parse(at) ? 'Expired' : 'Until'} ${notAfter.slice(0, 10)}`;
+  // The hash tells apart two CAs of one name, which is what a regenerated CA looks like.
+  const words = { caption: ending ?? 'Certificate', title: label, detail: sha256.slice(0, 8) };
+  return { column, id: `${column}-${sha256}`, focus: sha256, marks: [], ...words };
+}
+
+function unseenLeafStep({ presented, verdict }: Connection, server: Step): Step {
+  const title = presented ? (presented.names[0] ?? 'Made by the server') : verdict === 'fails' ? 'None' : 'Not known';
+  const caption = presented?.basis === 'in-memory' ? 'Made in memory' : 'Certificate';
+  return step('leaf', [server.id, title], { caption, title, ghost: true });
+}
+
+/** Several intermediates share one node, named after the one that signed the leaf. */
+function issuerStep([first, ...above]: string[], scene: Scene): Step | undefined {
+  if (!first) return undefined;
+  const issuer = certificateStep('issuer', first, scene);
+  if (above.length === 0) return issuer;
+  const detail = `under ${count(above.length, 'more CA')}`;
+  return { ...issuer, id: `issuer-${shortId(first, ...above)}`, detail };
+}
+
+function missingIssuerStep({ path }: Connection, { certificates }: Scene): Step {
+  const title = certificates.get(path.at(-1) ?? '')?.issuer.replace(/^CN=/, '') ?? 'Intermediate';
+  return step('issuer', [title], { caption: 'Not presented', title, ghost: true });
+}
+
+function poolStep({ type, anchors, description, storedIn }: TrustPool, scene: Scene): Step | undefined {
+  const [only, ...others] = anchors;
+  if (type === 'none') return undefined;
+  if (type === 'bundle' && only && others.length === 0) return certificateStep('anchor', only, scene);
+  const detail = anchors.length > 0 ? count(anchors.length, 'CA') : undefined;
+  const identity = [type, description, storedIn[0]?.ref.cluster, ...anchors];
+  const ghost = type === 'image' || (type === 'bundle' && !only);
+  return step('anchor', identity, { caption: 'Trust pool', title: capitalise(description), detail, ghost });
+}
+
+/** The steps of a connection from left to right, without their marks. A column that it has nothing in is left out. */
+export function stepsOf(connection: Connection, scene: Scene): Step[] {
+  const { path, anchored, presented, trust, broken, verdict } = connection;
+  const server = serverStep(connection, scene);
+  const dial = [clientStep(connection, scene), nameStep(connection), server];
+  if (verdict === 'plaintext') return dial;
+
+  const leafHash = presented?.chain.length ? (path[0] ?? presented.chain[0]) : undefined;
+  const leaf = leafHash ? certificateStep('leaf', leafHash, scene) : unseenLeafStep(connection, server);
+  const root = anchored ? path.at(-1) : undefined;
+  const issuer =
+    issuerStep(path.slice(leafHash ? 1 : 0, root ? -1 : undefined), scene) ??
+    (broken?.link === 'issuer' && !anchored ? missingIssuerStep(connection, scene) : undefined);
+  const pool = root ? undefined : poolStep(trust, scene);
+  const anchor = root ? certificateStep('anchor', root, scene) : pool && { ...pool, reachedBy: 'unproven' as const };
+  return [...dial, leaf, issuer, anchor].filter((each) => each !== undefined);
+}

@@ -1,0 +1,38 @@
+import type { Connection } from '@/lib/model/connection';
+import { SEVERITIES, type Severity } from '@/lib/model/finding';
+import type { Posture } from '@/lib/model/posture';
+import { refKey } from '@/lib/model/ref';
+import { certificatesByHash, findingKey, findingsByKey, perPosture } from '../indexes';
+import { markSteps } from './marks';
+import type { Step, Strand } from './model';
+import { shortId, stepsOf } from './steps';
+
+export const isDrift = ({ rule }: { rule: string }): boolean => rule.startsWith('drift-');
+
+export const issuingSteps = (steps: Step[]): Step[] =>
+  steps.filter(({ column }) => column === 'issuer' || column === 'anchor');
+
+function worstAlarm(posture: Posture, { findings }: Connection): Severity | undefined {
+  const severities = findings.map((finding) => findingsByKey(posture).get(findingKey(finding))?.severity);
+  return SEVERITIES.find((severity) => severity !== 'info' && severities.includes(severity));
+}
+
+function groupsOf({ verdict, declaredBy }: Connection, steps: Step[], namespace?: string): Strand['groups'] {
+  const byIssuer = `${verdict}.${shortId(...issuingSteps(steps).map(({ id }) => id))}`;
+  return [verdict, byIssuer, `${byIssuer}.${shortId(declaredBy.cluster, namespace)}`];
+}
+
+/** The first stage: every connection as a strand, worst first. */
+export const trace = perPosture((posture): Strand[] => {
+  const { at, clusters, findings, connections } = posture;
+  const scene = { certificates: certificatesByHash(posture), at, severalClusters: clusters.length > 1 };
+  const drifted = new Set(findings.filter(isDrift).map(({ subject }) => refKey(subject)));
+  return connections.map((connection) => {
+    const { declaredBy, server, verdict } = connection;
+    const steps = markSteps(stepsOf(connection, scene), connection, drifted, worstAlarm(posture, connection));
+    const namespace = declaredBy.namespace ?? server.ref?.namespace;
+    const flagged = steps.some(({ marks }) => marks.some(({ type }) => type === 'drift' || type === 'finding'));
+    const problem = verdict === 'fails' || verdict === 'unverified' || flagged;
+    return { connection, steps, groups: groupsOf(connection, steps, namespace), namespace, problem };
+  });
+});

@@ -1,0 +1,83 @@
+import { groupBy, unique, uniqueBy, type NonEmpty } from '@/lib/collections';
+import { count, listOf } from '@/lib/text/words';
+import type { Row } from './fold';
+import type { Column, Graph, GraphEdge, GraphNode, Mark, Step, Strand } from './model';
+
+const NOUNS: Record<Column, [string, string?]> = {
+  client: ['client'],
+  name: ['connection'],
+  server: ['server'],
+  leaf: ['leaf', 'leaves'],
+  issuer: ['issuer'],
+  anchor: ['anchor'],
+};
+const COLUMNS = Object.keys(NOUNS);
+
+type Stop = Omit<GraphNode, 'row'> & Pick<Step, 'reachedBy'>;
+
+const distinctMarks = (marks: Mark[]): Mark[] => uniqueBy(marks, ({ type }) => type);
+
+const stopAt = ({ focus, ...step }: Step): Stop => ({ ...step, opens: { focus } });
+
+export function namespacesOf(strands: Strand[]): string {
+  const names = unique(strands.map(({ namespace }) => namespace ?? 'no namespace'));
+  return names.length > 1 ? count(names.length, 'namespace') : names.join('');
+}
+
+/** One node for the different steps that a group's members have in one column. */
+function stack(steps: NonEmpty<Step>, { strands, partial }: Row, group: string): Stop {
+  const [{ column, reachedBy }] = steps;
+  const [singular, plural = `${singular}s`] = NOUNS[column];
+  const more = partial && column === 'name' ? 'more ' : '';
+  const captions = unique(steps.map(({ caption }) => caption).filter(Boolean));
+  const titles = unique(steps.map(({ title }) => title));
+  return {
+    column,
+    id: `${column}-${group}`,
+    caption: captions.length === 1 || column === 'client' ? listOf(captions, { most: 1 }) : '',
+    title: count(steps.length, more + singular, more + plural),
+    detail: column === 'name' ? `in ${namespacesOf(strands)}` : `${titles[0]}${titles.length > 1 ? ', …' : ''}`,
+    ghost: steps.every(({ ghost }) => ghost),
+    marks: distinctMarks(steps.flatMap(({ marks }) => marks)),
+    reachedBy: steps.every((step) => step.reachedBy === reachedBy) ? reachedBy : 'unproven',
+    opens: { group },
+  };
+}
+
+function stopsOf(row: Row): Stop[] {
+  const { strands, group } = row;
+  if (!group) return strands[0].steps.map(stopAt);
+  const steps = strands.flatMap(({ steps }) => steps);
+  return [...groupBy(steps, ({ column }) => column).values()]
+    .map((all) => {
+      const [first, ...others] = uniqueBy(all, ({ id }) => id) as NonEmpty<Step>;
+      if (others.length > 0) return stack([first, ...others], row, group);
+      return { ...stopAt(first), marks: distinctMarks(all.flatMap(({ marks }) => marks)) };
+    })
+    .sort((a, b) => COLUMNS.indexOf(a.column) - COLUMNS.indexOf(b.column));
+}
+
+function edgeBetween(from: Stop, to: Stop, row: number): GraphEdge {
+  const name = [from, to].find(({ column }) => column === 'name');
+  const crosses = name?.marks.some(({ type }) => type === 'cross-cluster');
+  const style = crosses ? 'cross-cluster' : (to.reachedBy ?? 'plain');
+  return { source: from.id, target: to.id, row, verdict: name?.verdict, style };
+}
+
+/** Joins rows into one graph. A node that several rows share is drawn once, in the first of them. */
+export function weave(rows: Row[]): Graph {
+  const nodes = new Map<string, GraphNode>();
+  const edges: GraphEdge[] = [];
+  rows.forEach((each, row) => {
+    const { verdict } = each.strands[0].connection;
+    const stops = stopsOf(each).map((stop) => (stop.column === 'name' ? { ...stop, verdict } : stop));
+    stops.forEach((stop, index) => {
+      const { reachedBy, ...node } = stop;
+      const known = nodes.get(stop.id) ?? { ...node, row };
+      nodes.set(stop.id, { ...known, marks: distinctMarks([...known.marks, ...stop.marks]) });
+      const before = stops[index - 1];
+      if (before) edges.push(edgeBetween(before, stop, row));
+    });
+  });
+  return { nodes: [...nodes.values()], edges: uniqueBy(edges, ({ source, target }) => `${source} ${target}`) };
+}
