@@ -31,7 +31,6 @@ export async function svgFile(picture: ReactNode): Promise<Blob> {
     const fonts = await getFontEmbedCSS(document.body);
     inlineTheme(svg);
     const text = new XMLSerializer().serializeToString(svg).replace(NOT_XML, '\ufffd');
-    // Added as text, since the page's Content-Security-Policy may refuse a style element.
     return new Blob([text.replace(/<\/svg>$/, () => `<style>${fonts}</style></svg>`)], { type: 'image/svg+xml' });
   } finally {
     root.unmount();

@@ -2,6 +2,7 @@ import { ClipboardCopy, Link as LinkIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useScanStatus } from '@/components/data/scan-status';
 import { useGlobalQuery } from '@/components/data/use-global-query';
+import { PagePictureButton } from '@/components/export/page-picture';
 import { CopyButton } from '@/components/ui/copy-button';
 import { withQuery } from '@/lib/model/paths';
 import { findingMarkdown } from '@/lib/text/finding-markdown';
@@ -21,6 +22,7 @@ export function ShareButtons({ view }: { view: FoundFinding }): ReactNode {
           Copy as Markdown
         </CopyButton>
       )}
+      <PagePictureButton name={view.finding.id} />
     </>
   );
 }

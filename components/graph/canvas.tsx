@@ -76,7 +76,11 @@ function Headings({ columns }: Pick<Layout, 'columns'>): ReactNode {
   return (
     <div className="relative h-7 shrink-0 overflow-hidden border-b">
       {columns.map(({ heading, x, width }) => (
-        <span key={heading} className="absolute top-1.5 truncate caption" style={{ left: shift + x * zoom, width: width * zoom }}>
+        <span
+          key={heading}
+          className="absolute top-1.5 truncate caption"
+          style={{ left: shift + x * zoom, width: width * zoom }}
+        >
           {heading}
         </span>
       ))}
@@ -90,7 +94,12 @@ export function ZoomButtons(): ReactNode {
     <div className="flex print:hidden">
       <Button variant="ghost" icon={Minus} aria-label="Zoom out" onClick={() => void zoomOut()} />
       <Button variant="ghost" icon={Plus} aria-label="Zoom in" onClick={() => void zoomIn()} />
-      <Button variant="ghost" icon={Maximize} aria-label="Fit all" onClick={() => void fitView({ maxZoom: 1, padding: 0.02 })} />
+      <Button
+        variant="ghost"
+        icon={Maximize}
+        aria-label="Fit all"
+        onClick={() => void fitView({ maxZoom: 1, padding: 0.02 })}
+      />
     </div>
   );
 }
@@ -106,7 +115,10 @@ function RowsBelow({ nodes }: Pick<Layout, 'nodes'>): ReactNode {
   if (!next || !last || height === 0) return null;
   const top = Math.max(16 - next.y * zoom, height - (last.y + NODE_HEIGHT + 16) * zoom);
   return (
-    <Button onClick={() => void setViewport({ x, y: top, zoom })} className="absolute bottom-2 left-1/2 z-10 -translate-x-1/2 shadow-md">
+    <Button
+      onClick={() => void setViewport({ x, y: top, zoom })}
+      className="absolute bottom-2 left-1/2 z-10 -translate-x-1/2 shadow-md"
+    >
       ↓ {hidden.length} more below
     </Button>
   );

@@ -35,7 +35,14 @@ function tally({ counts: { all, matching, single, grouped } }: GraphView): strin
 }
 
 function scopeOf(view: GraphView, { q, verdict, cluster, namespace }: GraphState): string {
-  const filters = { focus: view.focused && focusTitle(view.focused), group: view.group, text: q, verdict, cluster, namespace };
+  const filters = {
+    focus: view.focused && focusTitle(view.focused),
+    group: view.group,
+    text: q,
+    verdict,
+    cluster,
+    namespace,
+  };
   const applied = Object.entries(filters).filter(([, value]) => value);
   return [tally(view), ...applied.map(([name, value]) => `${name}: ${value}`)].join(' · ');
 }
@@ -50,7 +57,11 @@ function NothingDrawn({ view: { counts, focused }, state, setState }: GraphProps
   }
   const unused = focused && Object.keys(focused.verdicts).length === 0;
   const gone = state.focus && !focused;
-  const title = gone ? 'This scan has nothing with that id' : unused ? 'No known connection uses this certificate' : 'No connection matches';
+  const title = gone
+    ? 'This scan has nothing with that id'
+    : unused
+      ? 'No known connection uses this certificate'
+      : 'No connection matches';
   return (
     <EmptyState icon={SearchX} title={title}>
       {gone && <p>It may have been renewed or removed, or belong to another cluster.</p>}
@@ -67,7 +78,13 @@ function Footer({ view, setState }: GraphProps): ReactNode {
   const turnTo = (next: number) => () => void setState({ page: next });
   return (
     <footer className="flex items-center gap-2 border-t py-1 pr-2 pl-4">
-      <svg role="group" aria-label="Legend" viewBox={`0 0 ${LEGEND_WIDTH} ${LEGEND_HEIGHT}`} width={LEGEND_WIDTH} className="mr-auto min-w-0">
+      <svg
+        role="group"
+        aria-label="Legend"
+        viewBox={`0 0 ${LEGEND_WIDTH} ${LEGEND_HEIGHT}`}
+        width={LEGEND_WIDTH}
+        className="mr-auto min-w-0"
+      >
         <Legend />
       </svg>
       {pages > 1 && (

@@ -71,7 +71,9 @@ function planTurns({ nodes, edges }: Graph, indexOf: (node: GraphNode) => number
 function assignLanes(trunks: Trunk[]): void {
   const placed: Trunk[] = [];
   for (const trunk of trunks.toSorted((a, b) => a.bottom - a.top - (b.bottom - b.top))) {
-    const beside = placed.filter(({ gap, top, bottom }) => gap === trunk.gap && top <= trunk.bottom && trunk.top <= bottom);
+    const beside = placed.filter(
+      ({ gap, top, bottom }) => gap === trunk.gap && top <= trunk.bottom && trunk.top <= bottom,
+    );
     while (beside.some(({ lane }) => lane === trunk.lane)) trunk.lane++;
     placed.push(trunk);
   }

@@ -87,7 +87,12 @@ function summarise(subject: FocusSubject): { kind: string; title: string; facts:
   if (subject.type === 'certificate') {
     const { isCA, label, sha256 } = subject.certificate;
     const facts = <CertificateFacts {...subject} />;
-    return { kind: isCA ? 'CA' : 'Certificate', title: label, facts, page: ['Open certificate', certificatePath(sha256)] };
+    return {
+      kind: isCA ? 'CA' : 'Certificate',
+      title: label,
+      facts,
+      page: ['Open certificate', certificatePath(sha256)],
+    };
   }
   const facts = <Fact label="Object">{subject.ref && <ObjectRef object={subject.ref} />}</Fact>;
   return { kind: subject.caption, title: subject.title, facts };

@@ -32,9 +32,20 @@ export function Toolbar({ view, state, setState }: ToolbarProps): ReactNode {
         onChange={(q) => void setState({ q, page: null }, { history: 'replace' })}
         className="w-56"
       />
-      <Segmented label="Verdict" value={state.verdict} options={[{ value: '', label: 'All' }, ...verdicts]} onChange={narrow('verdict')} />
+      <Segmented
+        label="Verdict"
+        value={state.verdict}
+        options={[{ value: '', label: 'All' }, ...verdicts]}
+        onChange={narrow('verdict')}
+      />
       {(clusters.length > 1 || state.cluster) && (
-        <Select label="Cluster" all="All clusters" value={state.cluster} options={clusters.map(({ name }) => ({ value: name }))} onChange={narrow('cluster')} />
+        <Select
+          label="Cluster"
+          all="All clusters"
+          value={state.cluster}
+          options={clusters.map(({ name }) => ({ value: name }))}
+          onChange={narrow('cluster')}
+        />
       )}
       <Select
         label="Namespace"
@@ -44,7 +55,12 @@ export function Toolbar({ view, state, setState }: ToolbarProps): ReactNode {
         onChange={narrow('namespace')}
       />
       {state.group && (
-        <Button icon={X} title="Collapse this group" className="h-8" onClick={() => void setState({ group: null, page: null })}>
+        <Button
+          icon={X}
+          title="Collapse this group"
+          className="h-8"
+          onClick={() => void setState({ group: null, page: null })}
+        >
           <span className="max-w-80 truncate">Group: {view?.group ?? '…'}</span>
         </Button>
       )}

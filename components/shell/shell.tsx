@@ -1,5 +1,6 @@
 import { Waypoints } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { SearchBox } from '@/components/search/search-box';
 import { Link } from '@/components/ui/link';
 import { Navigation } from './navigation';
 import { RescanButton } from './rescan-button';
@@ -26,6 +27,7 @@ export function Shell({ theme, children }: { theme: Theme; children: ReactNode }
           </Link>
           <Navigation />
           <div className="-mr-2 ml-auto flex items-center gap-2 print:hidden">
+            <SearchBox />
             <ThemeToggle initial={theme} />
           </div>
         </div>

@@ -61,6 +61,8 @@ export interface Connection {
   field: string;
   /** The kind of hop: `Admission webhook`, `Ingress`. */
   role: string;
+  /** What the client's log calls it, if not by its host: a webhook's name. */
+  alias?: string;
   /** Who dials: `kube-apiserver`, `Outside callers`. */
   client: string;
   /** The name that is verified. */

@@ -36,7 +36,9 @@ function subjectOf(posture: Posture, [strand]: Strand[], focus: string): FocusSu
 
 function findingsAbout({ findings }: Posture, strands: Strand[], focus: string): Finding[] {
   const own = new Set(strands.flatMap(({ connection }) => connection.findings.map(findingKey)));
-  const objects = strands.flatMap(({ steps, connection }) => steps.flatMap(({ column }) => objectsIn(column, connection)));
+  const objects = strands.flatMap(({ steps, connection }) =>
+    steps.flatMap(({ column }) => objectsIn(column, connection)),
+  );
   const drawn = new Set(objects.map(refKey));
   return findings.filter(
     (finding) =>

@@ -1,0 +1,87 @@
+'use client';
+
+import { X } from 'lucide-react';
+import { parseAsInteger, parseAsString, useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
+import { useApi } from '@/components/data/use-api';
+import { Button } from '@/components/ui/button';
+import { SearchInput, Segmented } from '@/components/ui/inputs';
+import { Page } from '@/components/ui/page';
+import { Pagination } from '@/components/ui/pagination';
+import { Panel } from '@/components/ui/panel';
+import { EmptyState, Loaded } from '@/components/ui/states';
+import type { CoverageList, Selection } from '@/lib/views/coverage/list';
+import { LeafCard } from './leaf-card';
+import { TryName } from './try-name';
+
+const SELECTIONS: { value: Selection; label: string; none: string }[] = [
+  { value: 'dialled', label: 'Dialled', none: 'No known connection reaches a certificate' },
+  { value: 'missed', label: 'With a miss', none: 'No known certificate misses a name dialled' },
+  { value: 'wildcard', label: 'By wildcard', none: 'No name depends on a wildcard' },
+  { value: 'spare', label: 'With spare SANs', none: 'No dialled certificate has a spare SAN' },
+  { value: 'undialled', label: 'Never dialled', none: 'Every certificate is dialled' },
+];
+
+const PARAMETERS = {
+  show: parseAsString.withDefault('dialled'),
+  q: parseAsString.withDefault(''),
+  certificate: parseAsString.withDefault(''),
+  page: parseAsInteger.withDefault(1),
+};
+
+function emptyTitle({ show, q, certificate }: { show: string; q: string; certificate: string }): string {
+  if (certificate) return 'This scan has no server certificate with that hash';
+  return (!q && SELECTIONS.find(({ value }) => value === show)?.none) || 'No certificate matches';
+}
+
+export function CoveragePage(): ReactNode {
+  const [state, setState] = useQueryStates(PARAMETERS);
+  const query = useApi<CoverageList>('/coverage', state);
+  const options = SELECTIONS.map(({ value, label }) => ({ value, label, count: query.data?.counts[value] }));
+  const turnPage = (page: number) => void setState({ page }, { history: 'push', scroll: true });
+  return (
+    <Page
+      title="SAN coverage"
+      description="The names that clients dial, against the names that each certificate holds. Clients that trustmap cannot see may dial the rest."
+    >
+      <TryName />
+      <div className="flex flex-wrap items-center gap-2">
+        {state.certificate ? (
+          <Button icon={X} onClick={() => void setState({ certificate: null }, { history: 'push' })}>
+            Show all certificates
+          </Button>
+        ) : (
+          <>
+            <SearchInput
+              label="Filter by name or Secret"
+              value={state.q}
+              onChange={(q) => void setState({ q, page: null })}
+              className="w-56"
+            />
+            <Segmented
+              label="Certificates"
+              value={state.show}
+              options={options}
+              onChange={(show) => void setState({ show, page: null })}
+            />
+          </>
+        )}
+      </div>
+      <Loaded query={query}>
+        {(list) => (
+          <>
+            {list.items.map((leaf) => (
+              <LeafCard key={leaf.key} leaf={leaf} alone={state.certificate !== ''} />
+            ))}
+            {list.total === 0 && (
+              <Panel flush>
+                <EmptyState title={emptyTitle(state)} />
+              </Panel>
+            )}
+            <Pagination list={list} onPage={turnPage} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

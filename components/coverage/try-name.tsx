@@ -1,0 +1,81 @@
+import { CircleX } from 'lucide-react';
+import { parseAsString, useQueryState } from 'nuqs';
+import { useId, type ReactNode } from 'react';
+import { useApi } from '@/components/data/use-api';
+import { Badge } from '@/components/ui/badge';
+import { Input } from '@/components/ui/inputs';
+import { Panel } from '@/components/ui/panel';
+import { Loaded } from '@/components/ui/states';
+import { count } from '@/lib/text/words';
+import type { Attempt, NameTrial } from '@/lib/views/coverage/try-name';
+import { LeafName, LeafOrigin } from './leaf-title';
+import { MissExplanation, OutcomeBadge } from './outcome';
+
+function AttemptRow({ attempt }: { attempt: Attempt }): ReactNode {
+  const { outcome, expired } = attempt;
+  return (
+    <li className="grid grid-cols-[5.5rem_minmax(0,1fr)]">
+      <div>
+        <OutcomeBadge outcome={outcome} />
+      </div>
+      <div>
+        <div className="flex flex-wrap items-baseline gap-x-2">
+          <LeafName leaf={attempt} />
+          <LeafOrigin leaf={attempt} />
+          {outcome.match === 'wildcard' && (
+            <span className="text-muted">
+              by <span className="name">{outcome.san}</span>
+            </span>
+          )}
+          {expired && <Badge tone="bad" icon={CircleX} label="Expired" />}
+        </div>
+        {outcome.match === 'missed' && <MissExplanation miss={outcome.miss} />}
+      </div>
+    </li>
+  );
+}
+
+function Trial({ host, tried, covering, near }: NameTrial): ReactNode {
+  const hidden = covering.total - covering.items.length;
+  return (
+    <div className="space-y-2.5 border-t px-4 py-3">
+      <p role="status" className="font-medium">
+        {covering.total === 0 ? 'None' : covering.total.toLocaleString('en-US')} of {count(tried, 'certificate')}{' '}
+        {covering.total > 1 ? 'cover' : 'covers'} <span className="name">{host}</span>.
+        {hidden > 0 && ` The first ${covering.items.length} are listed.`}
+        {covering.total === 0 && near.total > 0 && ' These come nearest:'}
+      </p>
+      <ul aria-label="Certificates tried" className="space-y-2.5 empty:hidden">
+        {[...covering.items, ...near.items].map((attempt) => (
+          <AttemptRow key={attempt.key} attempt={attempt} />
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+export function TryName(): ReactNode {
+  const [name, setName] = useQueryState('try', parseAsString.withDefault(''));
+  const enabled = name.trim() !== '';
+  const query = useApi<NameTrial>('/coverage/try', { name }, { enabled });
+  const id = useId();
+  return (
+    <Panel flush>
+      <div className="flex items-center gap-3 px-4 py-2.5">
+        <label htmlFor={id} className="shrink-0 font-semibold">
+          Try a name
+        </label>
+        <Input
+          id={id}
+          value={name}
+          maxLength={300}
+          placeholder="webhook.shop.svc, api.example.com or 10.0.0.7"
+          onChange={(event) => void setName(event.target.value)}
+          className="w-full max-w-xl font-mono"
+        />
+        <span className="shrink-0 text-muted">against every certificate</span>
+      </div>
+      {enabled && <Loaded query={query}>{(trial) => <Trial {...trial} />}</Loaded>}
+    </Panel>
+  );
+}

@@ -1,0 +1,68 @@
+import type { ReactNode } from 'react';
+import { SeverityBadge, Tag, VerdictBadge } from '@/components/ui/badge';
+import { ObjectRef } from '@/components/ui/object-ref';
+import { certificatePath, connectionPath, withQuery } from '@/lib/model/paths';
+import { capitalise } from '@/lib/text/words';
+import type { SearchResult } from '@/lib/views/search';
+
+export interface Entry {
+  href: string;
+  badge: ReactNode;
+  title: ReactNode;
+  note?: ReactNode;
+  why?: string;
+}
+
+export interface Section {
+  heading: string;
+  total: number;
+  entries: Entry[];
+}
+
+const HOST = /^[\w-]+(\.[\w-]+)+$/;
+
+function trySection(text: string): Section {
+  const entry = {
+    href: withQuery('/coverage', { try: text }),
+    badge: <Tag>Coverage</Tag>,
+    title: (
+      <>
+        Try <span className="name">{text}</span> against every certificate
+      </>
+    ),
+  };
+  return { heading: 'Names', total: 1, entries: HOST.test(text) && text.length <= 253 ? [entry] : [] };
+}
+
+/** The results in the order that they are listed. The first entry is the one that Enter opens. */
+export function sectionsOf(result: SearchResult, text: string): Section[] {
+  const { symptom, fingerprint } = result;
+  const findings = result.findings.items.map(({ item, why }) => ({
+    href: item.href,
+    badge: <SeverityBadge severity={item.severity} />,
+    title: item.title,
+    note: <ObjectRef object={item.subject} />,
+    why,
+  }));
+  const connections = result.connections.items.map(({ item, why }) => ({
+    href: connectionPath(item.id),
+    badge: <VerdictBadge verdict={item.verdict} />,
+    title: <span className="name">{item.name}</span>,
+    note: <ObjectRef object={item.declaredBy} />,
+    why,
+  }));
+  const certificates = result.certificates.items.map(({ item, why }) => ({
+    href: certificatePath(item.sha256),
+    badge: <Tag>{capitalise(item.type)}</Tag>,
+    title: <span className="name">{item.label}</span>,
+    note: item.storedIn && <ObjectRef object={item.storedIn} />,
+    why,
+  }));
+  const byFinding = { heading: 'Findings', total: result.findings.total, entries: findings };
+  const byConnection = { heading: 'Connections', total: result.connections.total, entries: connections };
+  const byCertificate = { heading: 'Certificates', total: result.certificates.total, entries: certificates };
+  // No finding explains the line, so the connection that it names is the better start.
+  const first = symptom && !symptom.explained ? [byConnection, byFinding] : [byFinding, byConnection];
+  const sections = fingerprint ? [byCertificate, ...first] : [...first, byCertificate, trySection(text)];
+  return sections.filter(({ entries }) => entries.length > 0);
+}

@@ -1,0 +1,108 @@
+import { groupBy } from '@/lib/collections';
+import type { Paged, Sample } from '@/lib/model/api';
+import type { Posture } from '@/lib/model/posture';
+import type { Ref } from '@/lib/model/ref';
+import { explainMiss, matchName, type NameMatch, type NameMiss } from '@/lib/pki/names';
+import { textFilter } from '../filters';
+import { mapItems, pageOf, sampleOf } from '../paging';
+import { connectionRow, type ConnectionRow } from '../rows';
+import { sansOf, servedLeaves, type Dialled, type Served } from './dialled';
+
+const PAGE_SIZE = 20;
+/** Names and SANs listed for each certificate: in the list, and when one is shown alone. */
+const MOST_LISTED = 12;
+const MOST_ALONE = 400;
+const MOST_CLIENTS = 2;
+
+export type Outcome = NameMatch | { match: 'missed'; miss: NameMiss };
+
+export interface LeafHeading {
+  key: string;
+  label: string;
+  /** Absent for a leaf that the server makes itself. */
+  sha256?: string;
+  notAfter?: string;
+  /** Where it is stored, or who makes it. */
+  object?: Ref;
+}
+
+export interface DialledName {
+  name: string;
+  outcome: Outcome;
+  connections: Sample<ConnectionRow>;
+}
+
+export interface LeafCoverage extends LeafHeading {
+  dialled: Sample<DialledName>;
+  /** With the number of dialled names that each covers. */
+  sans: Sample<{ san: string; covers: number }>;
+}
+
+export const SELECTIONS = ['dialled', 'missed', 'wildcard', 'spare', 'undialled'] as const;
+export type Selection = (typeof SELECTIONS)[number];
+
+export interface CoverageList extends Paged<LeafCoverage> {
+  counts: Record<Selection, number>;
+}
+
+export interface CoverageQuery {
+  show: Selection;
+  q?: string;
+  /** A certificate's hash, or the key of a leaf that has none. */
+  certificate?: string;
+  page: number;
+}
+
+/** A SAN counts as used when it covers a dialled name, even if the client matches another SAN first. */
+function sanUse({ names, dialled }: Served): { san: string; covers: number }[] {
+  const bySan = groupBy(dialled, ({ match }) => match?.san);
+  const under = (san: string) => dialled.filter(({ name }) => matchName({ dnsNames: [san], ipAddresses: [] }, name));
+  return sansOf(names).map((san) => ({
+    san,
+    covers: (san.startsWith('*.') ? under(san) : bySan.get(san))?.length ?? 0,
+  }));
+}
+
+const SELECTS: Record<Selection, (leaf: Served) => boolean> = {
+  dialled: ({ dialled }) => dialled.length > 0,
+  missed: ({ dialled }) => dialled.some(({ match }) => !match),
+  wildcard: ({ dialled }) => dialled.some(({ match }) => match?.match === 'wildcard'),
+  spare: (leaf) => leaf.dialled.length > 0 && sanUse(leaf).some(({ covers }) => covers === 0),
+  undialled: ({ dialled }) => dialled.length === 0,
+};
+
+export function headingOf({ key, label, certificate, dialled }: Served): LeafHeading {
+  const connection = dialled[0]?.connections[0];
+  const object = certificate ? (certificate.foundIn[0] ?? connection?.server.ref) : connection?.server.ref;
+  return { key, label, sha256: certificate?.sha256, notAfter: certificate?.notAfter, object };
+}
+
+function coverageOf(posture: Posture, leaf: Served, most: number): LeafCoverage {
+  const describe = ({ name, match, connections }: Dialled): DialledName => ({
+    name,
+    outcome: match ?? { match: 'missed', miss: explainMiss(leaf.names, name) },
+    connections: {
+      total: connections.length,
+      items: connections.slice(0, MOST_CLIENTS).map((each) => connectionRow(posture, each)),
+    },
+  });
+  const sans = sanUse(leaf).sort((a, b) => Math.sign(b.covers) - Math.sign(a.covers));
+  return { ...headingOf(leaf), dialled: mapItems(sampleOf(leaf.dialled, most), describe), sans: sampleOf(sans, most) };
+}
+
+const withText = textFilter<Served>(({ key, label, names, certificate, dialled }) => [
+  key,
+  label,
+  ...sansOf(names),
+  ...dialled.map(({ name }) => name),
+  ...(certificate?.foundIn ?? []).map(({ cluster, namespace, name }) => `${cluster} ${namespace}/${name}`),
+]);
+
+export function coverageList(posture: Posture, { show, q, certificate, page }: CoverageQuery): CoverageList {
+  const all = servedLeaves(posture);
+  const matching = withText(all, q);
+  const counts = Object.fromEntries(SELECTIONS.map((each) => [each, matching.filter(SELECTS[each]).length]));
+  const shown = certificate ? all.filter(({ key }) => key === certificate) : matching.filter(SELECTS[show]);
+  const describe = (leaf: Served) => coverageOf(posture, leaf, certificate ? MOST_ALONE : MOST_LISTED);
+  return { ...mapItems(pageOf(shown, page, PAGE_SIZE), describe), counts: counts as CoverageList['counts'] };
+}

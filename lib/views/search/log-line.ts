@@ -1,0 +1,94 @@
+import { groupBy } from '@/lib/collections';
+import type { Connection } from '@/lib/model/connection';
+import type { Finding } from '@/lib/model/finding';
+import type { Posture } from '@/lib/model/posture';
+import { findingKey, findingsByKey } from '../indexes';
+import { cluesIn, mentionsOfConnection, mentionsOfFinding, type Mention } from './clues';
+import type { Hit, Hits } from './hits';
+import type { Symptom } from './symptoms';
+
+/** How well something explains a phrase: not at all, by the kind of its fault, or in the very words. */
+type Fit = 0 | 1 | 2;
+
+interface Candidate<T> {
+  item: T;
+  fit: Fit;
+  mentions: Mention[];
+}
+
+function fitOfText(symptom: Symptom | undefined, text = ''): Fit {
+  if (symptom?.phrase.test(text)) return 2;
+  return symptom?.kin?.test(text) ? 1 : 0;
+}
+
+const best = (...fits: (Fit | boolean | undefined)[]): Fit =>
+  Math.max(0, ...fits.map((fit) => Number(fit ?? 0))) as Fit;
+
+const fitOfFinding = (symptom: Symptom | undefined, { logLine, rule }: Finding): Fit =>
+  best(fitOfText(symptom, logLine), symptom?.rules?.includes(rule));
+
+function fitOfConnection(posture: Posture, symptom: Symptom | undefined, connection: Connection): Fit {
+  if (connection.verdict !== 'fails') return 0;
+  const byFinding = connection.findings.some((each) => {
+    const finding = findingsByKey(posture).get(findingKey(each));
+    return finding && fitOfFinding(symptom, finding) > 0;
+  });
+  return best(fitOfText(symptom, connection.error), symptom?.fits?.(connection), byFinding);
+}
+
+const weightOf = ({ mentions }: Pick<Candidate<unknown>, 'mentions'>): number =>
+  mentions.reduce((sum, { weight }) => sum + weight, 0);
+
+/** What the line names and what fits its phrase, then what it only names, then what only fits. Ties stay worst first. */
+function rank<T>(candidates: Candidate<T>[], narrowed: boolean): Candidate<T>[] {
+  const score = (each: Candidate<T>) => (weightOf(each) > 0 && each.fit > 0 ? 3 : 0) + weightOf(each) * 3 + each.fit;
+  const named = (each: Candidate<T>) => weightOf(each) > 1 || (weightOf(each) > 0 && each.fit > 0);
+  return candidates.filter((each) => named(each) || (!narrowed && each.fit > 0)).sort((a, b) => score(b) - score(a));
+}
+
+function toHit<T>({ item, fit, mentions: [mention] }: Candidate<T>): Hit<T> {
+  if (!mention) return { item, why: fit === 2 ? 'Gives this error' : 'Can give this error' };
+  return { item, why: fit > 0 ? `Gives this error for ${mention.name}` : `The line names ${mention.name}` };
+}
+
+/** A finding is as good a match as the best of its connections, or as its own words make it. */
+function findingCandidates(
+  posture: Posture,
+  symptom: Symptom | undefined,
+  line: string,
+  connections: Candidate<Connection>[],
+): Candidate<Finding>[] {
+  const clues = cluesIn(line);
+  const links = connections.flatMap((candidate) =>
+    candidate.item.findings.map((each) => ({ key: findingKey(each), candidate })),
+  );
+  const byFinding = groupBy(links, ({ key }) => key);
+  return posture.findings.map((item) => {
+    const via = byFinding.get(findingKey(item))?.[0].candidate;
+    const [own, fit] = [mentionsOfFinding(clues, item), fitOfFinding(symptom, item)];
+    const mentions = via && weightOf(via) >= weightOf({ mentions: own }) ? via.mentions : own;
+    // A connection that fails may have lesser findings too, which have no part in its error.
+    return { item, fit: best(fit, via && via.fit > 0 && item.severity === 'critical'), mentions };
+  });
+}
+
+/** The connections and findings that would produce a log line. `explained` is false if they are only named in it. */
+export function matchLine(posture: Posture, line: string, symptom: Symptom | undefined): Hits & { explained: boolean } {
+  const clues = cluesIn(line);
+  const connections = posture.connections.map((item) => ({
+    item,
+    fit: fitOfConnection(posture, symptom, item),
+    mentions: mentionsOfConnection(clues, item),
+  }));
+  const findings = findingCandidates(posture, symptom, line, rank(connections, false));
+  const all = [...connections, ...findings];
+  // Once the line names a host of this scan, the same error at other hosts is beside the point.
+  const narrowed = all.some((each) => weightOf(each) >= 4 || (weightOf(each) > 0 && each.fit > 0));
+  const kept = { connections: rank(connections, narrowed), findings: rank(findings, narrowed) };
+  return {
+    connections: kept.connections.map(toHit),
+    findings: kept.findings.map(toHit),
+    certificates: [],
+    explained: [...kept.connections, ...kept.findings].some(({ fit }) => fit > 0),
+  };
+}
