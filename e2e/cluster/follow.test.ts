@@ -8,7 +8,7 @@ import { startLab, type Lab } from '../lab/lab';
 import { waitFor } from '../lab/wait';
 import { mayRead, open, read, Widget, widget, widgetCrd, type ReadOptions } from './reading';
 
-const QUICK: Timing = { connect: 5000, list: 20_000, watch: 60_000, poll: 1000, retry: 50 };
+const QUICK: Timing = { connect: 5000, list: 20_000, watch: 60_000, poll: 400, retry: 50 };
 const ca = authority('shop');
 let lab: Lab;
 let gateway: Gateway;
@@ -120,6 +120,15 @@ test('a connection that goes silent is given up and replaced', async () => {
   await lab.apply(configMap('shop', 'unheard', {}));
   await waitFor('the ConfigMap', () => cluster.get(ConfigMap, 'shop', 'unheard'));
   expect(listsOf('configmaps')).toHaveLength(1);
+});
+
+test('behind a proxy that holds back every watch, lists stand in', async () => {
+  gateway.before = (exchange) => isWatch(exchange) && new Promise(() => {});
+  const timing = { ...QUICK, watch: 100, connect: 1000 };
+  const { cluster } = await following({ kubeconfig: gateway.kubeconfig, kinds: [ConfigMap], timing });
+  await lab.apply(configMap('shop', 'buffered', {}));
+  await waitFor('the ConfigMap', () => cluster.get(ConfigMap, 'shop', 'buffered'));
+  expect(listsOf('configmaps').length).toBeGreaterThan(1);
 });
 
 test('a throttled watch waits as long as the server asks', async () => {

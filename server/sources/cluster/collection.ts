@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isRecord } from '@/lib/collections';
 import type { ListFilter, Resource } from '@/lib/inventory/kind';
 import { ApiError, asApiError, statusError } from './errors';
@@ -63,8 +64,10 @@ export async function* listPages(
     if (!Array.isArray(items)) throw new ApiError('server', 'the answer is not a list');
     const token = metadataText(list, 'continue');
     next = token ? fetchPage(token) : undefined;
-    // It is awaited on the next turn, unless the caller stops first.
+    // It is awaited in the next round, unless the caller stops first.
     next?.catch(() => {});
+    // Lets that request leave before the caller's work blocks the thread.
+    await nextTurn();
     yield { items: items.filter(isRecord), resourceVersion: metadataText(list, 'resourceVersion') };
   }
 }

@@ -1,13 +1,17 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { describeFailure } from '@/server/failure';
 import { Discovery } from './discovery';
 import { ApiError, asApiError } from './errors';
 import type { Feed } from './feed';
 import type { KindReader } from './kind-reader';
-import type { Mirror } from './mirror';
-import { backOff, jittered } from './timing';
+import { describeOutage, type Mirror } from './mirror';
+import { backOff, jittered, recheckAfter } from './timing';
 
 const pause = (time: number, signal: AbortSignal): Promise<void> => sleep(time, undefined, { signal });
+
+/** Aggregated APIs that cannot watch answer 405. */
+const isRefusal = ({ failure, details }: ApiError): boolean => failure === 'forbidden' || details.status === 405;
 
 /** Runs tasks until the first one ends, then stops the others and waits for them. */
 async function race(signal: AbortSignal, tasks: ((signal: AbortSignal) => Promise<void>)[]): Promise<void> {
@@ -52,45 +56,48 @@ class Watches {
   }
 
   private async followKind(reader: KindReader, signal: AbortSignal): Promise<void> {
-    const { poll, retry } = this.mirror.transport.timing;
-    for (;;) {
-      if (reader.isFollowable) {
-        const tasks = reader.feeds.map((feed) => (inner: AbortSignal) => this.followFeed(reader, feed, inner));
-        await race(signal, tasks);
-        await pause(retry, signal);
-        await reader.read(await this.discover(retry), signal);
-      } else {
-        await pause(jittered(poll / 2), signal);
-        await reader.read(await this.discover(poll / 2), signal);
-      }
+    const { timing } = this.mirror.transport;
+    for (let refusals = 0; ;) {
+      const { isFollowable, isForbidden, feeds } = reader;
+      refusals = isForbidden ? refusals + 1 : 0;
+      if (isFollowable)
+        await race(
+          signal,
+          feeds.map((feed) => (inner) => this.followFeed(reader, feed, inner)),
+        );
+      const wait = isFollowable ? timing.retry : recheckAfter(refusals, timing);
+      await pause(wait, signal);
+      await reader.read(await this.discover(Math.min(wait, timing.poll / 2)), signal);
       this.mirror.record(reader);
     }
   }
 
   /** Returns when the kind must be looked for anew: it was removed, or the user's rights changed. */
   private async followFeed(reader: KindReader, feed: Feed, signal: AbortSignal): Promise<void> {
-    const { timing } = this.mirror.transport;
-    let failures = 0;
-    for (;;) {
+    for (let failures = 1; ; failures++) {
       const error = feed.problem ?? (await this.watchOnce(feed, signal));
       if (!error) {
         failures = 0;
         continue;
       }
-      if (error.failure === 'forbidden' || error.details.status === 405) await pause(jittered(timing.poll / 2), signal);
-      else {
-        if (error.failure !== 'expired') await this.discover(0);
-        await pause(backOff(++failures, timing, error.details.retryAfter), signal);
-        // After one broken connection the watch can go on where it stopped.
-        if (error.failure === 'network' && failures === 1 && !feed.problem) continue;
-      }
+      if (!isRefusal(error) && error.failure !== 'expired') await this.discover(0);
+      await pause(this.waitAfter(error, feed, failures), signal);
+      // After one mishap the watch can go on where it stopped. If it keeps failing, lists stand in for it.
+      if (failures === 1 && !feed.problem && (error.failure === 'network' || error.details.status === 429)) continue;
+
       const before = feed.problem?.failure;
       await feed.list(signal);
       const after = feed.problem?.failure;
       if (after !== before && (after === 'not-found' || after === 'forbidden')) return;
-      if (after && after !== 'forbidden') await this.discover(0);
+      if (after === 'network' || after === 'credential') await this.discover(0);
       this.mirror.record(reader);
     }
+  }
+
+  private waitAfter(error: ApiError, feed: Feed, failures: number): number {
+    const { timing } = this.mirror.transport;
+    if (!isRefusal(error)) return backOff(failures, timing, error.details.retryAfter);
+    return feed.problem ? recheckAfter(failures, timing) : jittered(timing.poll);
   }
 
   private async watchOnce(feed: Feed, signal: AbortSignal): Promise<ApiError | undefined> {
@@ -98,8 +105,8 @@ class Watches {
     const start = Date.now();
     const error = await feed.watch(signal).then(() => undefined, asApiError);
     const lasted = Date.now() - start;
-    // Load balancers cut quiet connections. That is no failure, as long as the server is still there.
-    if (error?.failure === 'network' && lasted > connect) return this.discover(0).then(() => undefined);
+    // Load balancers cut quiet connections, which is no failure.
+    if (error?.details.code === 'ECONNRESET' && lasted > connect) return undefined;
     return error ?? (lasted < retry ? new ApiError('network', 'the watch ended at once') : undefined);
   }
 }
@@ -114,7 +121,7 @@ async function isStarting({ transport }: Mirror, signal: AbortSignal): Promise<b
 async function recover(mirror: Mirror, outage: ApiError, signal: AbortSignal): Promise<void> {
   const { transport } = mirror;
   for (let error: ApiError | undefined = outage, failures = 1; error; failures++) {
-    mirror.recordOutage(error);
+    mirror.markStale(describeOutage(transport, error));
     await transport.disconnect();
     await pause(backOff(failures, transport.timing, error.details.retryAfter), signal);
     // Readiness can also fail for good, over something that lists do not need.
@@ -122,7 +129,7 @@ async function recover(mirror: Mirror, outage: ApiError, signal: AbortSignal): P
     while (Date.now() < patientUntil && (await isStarting(mirror, signal))) await pause(transport.timing.retry, signal);
     error = await mirror.readAll(signal).then(() => undefined, asApiError);
   }
-  mirror.recordOutage(undefined);
+  mirror.markCurrent();
 }
 
 /** Keeps a mirror current until aborted. While its API server is away the objects stay, marked stale. */
@@ -133,9 +140,7 @@ export async function follow(mirror: Mirror, signal: AbortSignal): Promise<void>
       if (outage) await recover(mirror, outage, signal);
     }
   } catch (error) {
-    if (signal.aborted) return;
-    // A fault in trustmap must not leave old results looking current. Its message could quote an object.
-    const fault = error instanceof Error ? error.name : 'fault';
-    mirror.recordOutage(new ApiError('server', `following it stopped on an unexpected ${fault}; rescan to go on`));
+    // A fault in trustmap must not leave old results looking current.
+    if (!signal.aborted) mirror.markStale(`is no longer followed, until the next rescan. ${describeFailure(error)}`);
   }
 }

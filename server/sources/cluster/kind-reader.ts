@@ -87,6 +87,10 @@ export class KindReader implements Sink {
     return !this.discoveryProblem && this.feeds.some(({ problem }) => !problem);
   }
 
+  get isForbidden(): boolean {
+    return allFailWith(this.feeds, 'forbidden');
+  }
+
   /** Where every object was seen. A kind that is not installed has none anywhere. */
   get coverage(): 'everywhere' | string[] | undefined {
     if (this.discoveryProblem) return undefined;

@@ -4,7 +4,7 @@ import type { Cluster } from '@/lib/inventory/cluster';
 import { kindKey, resourceName, type Kind } from '@/lib/inventory/kind';
 import { Namespace } from '@/lib/inventory/kinds/network';
 import type { ScanProgress } from '@/lib/model/status';
-import { utcTime } from '@/lib/text/time';
+import { isoTime, utcTime } from '@/lib/text/time';
 import { listOf } from '@/lib/text/words';
 import { Discovery } from './discovery';
 import type { ApiError } from './errors';
@@ -12,6 +12,7 @@ import { KindReader } from './kind-reader';
 import type { Transport } from './transport';
 
 const KINDS_AT_ONCE = 8;
+const OBJECTS_PER_REPORT = 500;
 const SCOPE_GAP = 'other namespaces';
 const OUTAGE_GAP = 'API server';
 
@@ -29,6 +30,7 @@ export class Mirror {
   /** Called after each real change to the cluster. */
   onChange = (): void => {};
   private objects = 0;
+  private reportProgress?: () => void;
 
   constructor(
     readonly cluster: Cluster,
@@ -37,7 +39,7 @@ export class Mirror {
     private readonly namespaces: readonly string[],
   ) {
     const onObject = (kind: Kind, changed: boolean) => {
-      this.objects++;
+      if (++this.objects % OBJECTS_PER_REPORT === 0) this.reportProgress?.();
       if (kind === Namespace) this.recordAbsentNamespaces();
       if (changed) this.onChange();
     };
@@ -53,14 +55,17 @@ export class Mirror {
     const announce = (step: string) => report?.({ step, done: total - pending.size, total, objects: this.objects });
     announce(`Connecting to ${this.cluster.name}`);
     const discovery = await Discovery.open(this.transport, signal);
+    this.reportProgress = () => {
+      const [oldest] = pending;
+      if (oldest) announce(`Reading ${oldest.kind.plural} in ${this.cluster.name}`);
+    };
     const queue = this.readers.values();
     const work = async () => {
       for (const reader of queue) {
         await reader.read(discovery, signal);
         pending.delete(reader);
         this.record(reader);
-        const [oldest = reader] = pending;
-        announce(`Reading ${oldest.kind.plural} in ${this.cluster.name}`);
+        this.reportProgress?.();
       }
     };
     await Promise.all(Array.from({ length: KINDS_AT_ONCE }, work));
@@ -79,13 +84,14 @@ export class Mirror {
     if (changes.includes(true)) this.onChange();
   }
 
-  /** Marks the cluster stale, or without an error, current again. */
-  recordOutage(error: ApiError | undefined): void {
-    const since = error && (this.cluster.staleSince ?? new Date().toISOString());
-    this.cluster.staleSince = since;
-    const reason =
-      since && `${describeOutage(this.transport, error)}. Showing what was known at ${utcTime(Date.parse(since))}`;
-    if (this.setGap(OUTAGE_GAP, reason)) this.onChange();
+  markStale(reason: string): void {
+    const since = (this.cluster.staleSince ??= isoTime(Date.now()));
+    if (this.setGap(OUTAGE_GAP, `${reason}. Shown as of ${utcTime(Date.parse(since))}`)) this.onChange();
+  }
+
+  markCurrent(): void {
+    this.cluster.staleSince = undefined;
+    if (this.setGap(OUTAGE_GAP, undefined)) this.onChange();
   }
 
   /** The API server lists a mistyped `--namespace` as empty, which would pass for healthy. */
