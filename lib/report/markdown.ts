@@ -1,7 +1,7 @@
 import { unique } from '@/lib/collections';
 import { describePosition } from '@/lib/inventory/object';
 import type { Finding } from '@/lib/model/finding';
-import { printable, printableLine } from '@/lib/text/terminal';
+import { fenced, inline, plain, prose } from '@/lib/text/markdown';
 import { capitalise, count, listOf } from '@/lib/text/words';
 import type { Report } from './report';
 import { nameObject, overviewOf, splitFindings, standingOf, statusSentence, unknownGroups } from './summary';
@@ -9,26 +9,6 @@ import { nameObject, overviewOf, splitFindings, standingOf, statusSentence, unkn
 /** GitHub refuses a comment of more than 65,536 characters. These leave room for the summary and the headings. */
 const ROOM_FOR_FINDINGS = 44_000;
 const ROOM_FOR_A_LIST = 6000;
-
-/** Text that stays text: no markup or HTML, and with a word joiner, no mention or automatic link. */
-const plain = (text: string): string =>
-  printableLine(text)
-    .replace(/[\\`*_[\]<>&|~$#!]/g, '\\$&')
-    .replace(/@|:(?=\/\/)|\bwww(?=\.)/gi, '$&&#8288;');
-
-const inline = (text: string): string => `\`${printableLine(text).replaceAll('`', "'")}\``;
-
-const prose = (text: string): string =>
-  text
-    .split(/`([^`]+)`/)
-    .map((part, index) => (index % 2 ? inline(part) : plain(part)))
-    .join('');
-
-function fenced(text: string, language = ''): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${printable(text.trimEnd())}\n${fence}`;
-}
 
 function describeFinding(finding: Finding, report: Report): string {
   const { severity, title, subject, explanation, consequence, logLine, fix } = finding;

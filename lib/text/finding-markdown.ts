@@ -2,19 +2,19 @@ import type { Evidence, FixStep } from '@/lib/model/finding';
 import { describeRef } from '@/lib/model/ref';
 import type { ScanStatus } from '@/lib/model/status';
 import type { FoundFinding } from '@/lib/views/finding-view';
-import { markdownBlock, markdownCode, markdownProse, markdownText } from './markdown';
+import { fenced, inline, plain, prose } from './markdown';
 import { reopenCommand } from './reopen';
 import { utcTime } from './time';
 import { capitalise, count } from './words';
 
 function evidenceLine({ ref, field, text }: Evidence): string {
-  const place = [ref && describeRef(ref), field].flatMap((part) => (part ? [markdownCode(part)] : []));
-  return `- ${place.join(' ')}${place.length > 0 ? ': ' : ''}${markdownProse(text)}`;
+  const place = [ref && describeRef(ref), field].flatMap((part) => (part ? [inline(part)] : []));
+  return `- ${place.join(' ')}${place.length > 0 ? ': ' : ''}${prose(text)}`;
 }
 
 const fixBlocks = ({ text, code, language, alternative }: FixStep): (string | undefined)[] => [
-  `${alternative ? '**Or:** ' : ''}${markdownProse(text)}`,
-  code && markdownBlock(code, language),
+  `${alternative ? '**Or:** ' : ''}${prose(text)}`,
+  code && fenced(code, language),
 ];
 
 /** A finding for a ticket or an incident review, with the way back to its page at `url`. */
@@ -23,8 +23,8 @@ export function findingMarkdown({ finding, evidence, at }: FoundFinding, status:
   const projected = new URL(url).searchParams.has('at') || status.judgedAt !== undefined;
   const facts = [
     `**${capitalise(severity)}**`,
-    markdownCode(rule),
-    `${markdownCode(describeRef(subject))} in ${markdownCode(cluster)}`,
+    inline(rule),
+    `${inline(describeRef(subject))} in ${inline(cluster)}`,
     `${projected ? 'projected to' : 'as of'} ${utcTime(Date.parse(at))}`,
     status.gaps.length > 0 && count(status.gaps.length, 'gap'),
     status.demo && 'demo data',
@@ -32,17 +32,17 @@ export function findingMarkdown({ finding, evidence, at }: FoundFinding, status:
   const unlisted = evidence.total - evidence.items.length;
   const command = reopenCommand(status.clusters, url);
   const blocks = [
-    `### ${markdownText(title)}`,
+    `### ${plain(title)}`,
     facts.filter(Boolean).join(' · '),
-    accepted && `Accepted: ${markdownText(accepted.reason)}`,
-    markdownProse(explanation),
-    consequence && markdownProse(consequence),
-    logLine && markdownBlock(logLine),
+    accepted && `Accepted: ${plain(accepted.reason)}`,
+    prose(explanation),
+    consequence && prose(consequence),
+    logLine && fenced(logLine),
     evidence.total > 0 && '**Evidence**',
     [...evidence.items.map(evidenceLine), ...(unlisted > 0 ? [`- and ${unlisted} more`] : [])].join('\n'),
     fix.length > 0 && '**Fix**',
     ...fix.flatMap(fixBlocks),
-    command ? `To see it in trustmap, run ${markdownCode(command)} and open <${url}>` : `See it in trustmap: <${url}>`,
+    command ? `To see it in trustmap, run ${inline(command)} and open <${url}>` : `See it in trustmap: <${url}>`,
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }

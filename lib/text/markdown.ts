@@ -1,25 +1,21 @@
-const oneLine = (text: string): string => text.replace(/\s*[\r\n]\s*/g, ' ');
+import { printable, printableLine } from './terminal';
 
-const longestBackticks = (text: string): number =>
-  (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+/** Text that stays text: no markup or HTML, and with a word joiner, no mention or automatic link. */
+export const plain = (text: string): string =>
+  printableLine(text)
+    .replace(/[\\`*_[\]<>&|~$#!]/g, '\\$&')
+    .replace(/@|:(?=\/\/)|\bwww(?=\.)/gi, '$&&#8288;');
 
-/** Text that Markdown will not read as markup, HTML or a mention. It must not start a line. */
-export const markdownText = (text: string): string => oneLine(text).replace(/[\\`*_[\]<>|~&@#!]/g, '\\$&');
+export const inline = (text: string): string => `\`${printableLine(text).replaceAll('`', "'")}\``;
 
-export function markdownCode(text: string): string {
-  const ticks = '`'.repeat(longestBackticks(text) + 1);
-  const padding = ticks.length > 1 ? ' ' : '';
-  return ticks + padding + oneLine(text) + padding + ticks;
-}
-
-/** A finding's prose: its `names` stay code, and the rest stays text. */
-export const markdownProse = (text: string): string =>
+export const prose = (text: string): string =>
   text
     .split(/`([^`]+)`/)
-    .map((part, index) => (index % 2 === 0 ? markdownText(part) : markdownCode(part)))
+    .map((part, index) => (index % 2 ? inline(part) : plain(part)))
     .join('');
 
-export function markdownBlock(code: string, language = ''): string {
-  const fence = '`'.repeat(Math.max(3, longestBackticks(code) + 1));
-  return `${fence}${language}\n${code.trimEnd()}\n${fence}`;
+export function fenced(text: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${printable(text.trimEnd())}\n${fence}`;
 }

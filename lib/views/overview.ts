@@ -1,8 +1,8 @@
-import { groupBy } from '@/lib/collections';
 import type { Sample } from '@/lib/model/api';
 import { VERDICTS, type Verdict } from '@/lib/model/connection';
 import { SEVERITIES, type Severity } from '@/lib/model/finding';
 import type { Posture } from '@/lib/model/posture';
+import { unknownGroups } from '@/lib/report/summary';
 import { count, listOf } from '@/lib/text/words';
 import { awaitsRenewal } from './dates';
 import { mapItems, sampleOf } from './paging';
@@ -88,16 +88,6 @@ function statusOf(posture: Posture, counts: Counts, present: string): Status {
   return { ...headline(posture, counts, posture.at !== present), caveats };
 }
 
-function unknownGroups(posture: Posture): UnknownGroup[] {
-  const unknown = posture.connections.filter(({ verdict }) => verdict === 'unknown');
-  return [...groupBy(unknown, (connection) => connection.unknown?.settledBy ?? '')]
-    .sort(([, a], [, b]) => b.length - a.length)
-    .map(([settledBy, group]) => ({
-      settledBy,
-      connections: mapItems(sampleOf(group, 3), (connection) => connectionRow(posture, connection)),
-    }));
-}
-
 /** `present` is the time of the unprojected posture. */
 export function overview(posture: Posture, present = posture.at): Overview {
   const open = posture.findings.filter(({ accepted }) => !accepted);
@@ -117,6 +107,9 @@ export function overview(posture: Posture, present = posture.at): Overview {
     at: posture.at,
     status: statusOf(posture, counts, present),
     worst: { items: worst.map((finding) => findingRow(posture, finding)), total: posture.findings.length },
-    unknowns: sampleOf(unknownGroups(posture), 6),
+    unknowns: mapItems(sampleOf(unknownGroups(posture), 6), ([settledBy, group]) => ({
+      settledBy,
+      connections: mapItems(sampleOf(group, 3), (connection) => connectionRow(posture, connection)),
+    })),
   };
 }
