@@ -60,8 +60,9 @@ const ROLLS = new Set(['Deployment', 'StatefulSet', 'DaemonSet']);
 export const restartStep = (cluster: Cluster, text: string, workload: Ref): FixStep =>
   ROLLS.has(workload.kind) ? commandStep(text, kubectlOn(cluster, 'rollout restart', workload)) : { text };
 
-/** Marks steps as standing instead of the ones before them. */
-export const instead = (steps: readonly FixStep[]): FixStep[] => steps.map((step) => ({ ...step, alternative: true }));
+/** Marks steps as another way, which stands instead of the steps before them. */
+export const instead = (steps: readonly FixStep[]): FixStep[] =>
+  steps.map((step, index) => (index === 0 ? { ...step, alternative: true } : step));
 
 /** `webhooks[0].clientConfig` as `/webhooks/0/clientConfig`. */
 export function jsonPointer(field: string): string {

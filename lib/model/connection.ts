@@ -91,7 +91,7 @@ export interface Connection {
   consequence?: string;
   /** Each endpoint's own result, when there are several and they can differ. */
   answers?: { endpoint: string; verdict: Verdict; leaf?: string }[];
-  /** Pods at either end that started before their key pair or bundle last changed, and may still hold the old one. */
+  /** Client pods that started before their trust pool last changed, and so may hold the earlier one. */
   olderPods?: Ref[];
   findings: { cluster: string; id: string }[];
 }

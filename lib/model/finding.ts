@@ -28,7 +28,7 @@ export interface FixStep {
   code?: string;
   language?: 'sh' | 'yaml';
   change?: Change;
-  /** The step stands instead of the ones before it. */
+  /** Starts another way to fix the finding, which stands instead of the steps before it. */
   alternative?: boolean;
 }
 

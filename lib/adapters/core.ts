@@ -1,0 +1,34 @@
+import type { LooseFault } from '@/lib/graph/facts';
+import type { Fault } from '@/lib/graph/faults';
+import { EXTERNAL_DNS_HOSTNAME } from '@/lib/graph/resolve/addresses';
+import { Endpoints, EndpointSlice, Namespace, Service } from '@/lib/inventory/kinds/network';
+import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
+import { OWNERSHIP_ANNOTATIONS } from '@/lib/inventory/ownership';
+import { storeOf, type StoredPair } from '@/lib/material/store';
+import type { Severity } from '@/lib/model/finding';
+import { WORKLOAD_KINDS } from '@/lib/workloads/workload';
+import type { Adapter } from './adapter';
+
+/** How much a broken pair matters when no connection is known to use it. Undefined when it may be fine as it is. */
+function severityUnused({ key }: StoredPair, fault: Fault): Severity | undefined {
+  if (fault.type !== 'unloadable') return 'warning';
+  // Under other key names DER or an encrypted key can be just what the program wants.
+  if (key.key !== 'tls.key') return undefined;
+  // Charts ship empty pairs for a controller to fill, and a bare CA is often kept in a TLS Secret with no key.
+  return fault.problem === 'empty' || fault.problem === 'placeholder' ? 'info' : 'warning';
+}
+
+export const core: Adapter = {
+  title: 'Secrets, Services and workloads',
+  assumes:
+    'A pod serves the pair that a serving flag names, or else a mounted pair that covers its Service or is the only one at a plain serving path.',
+  reads: [Namespace, Secret, ConfigMap, Service, Endpoints, EndpointSlice, ...WORKLOAD_KINDS],
+  annotations: [...OWNERSHIP_ANNOTATIONS, EXTERNAL_DNS_HOSTNAME],
+  facts: (cluster) =>
+    storeOf(cluster).pairs.flatMap((pair): LooseFault[] => {
+      if (pair.loaded.state !== 'broken') return [];
+      const { fault } = pair.loaded;
+      const severity = severityUnused(pair, fault);
+      return severity ? [{ type: 'fault', cluster: cluster.name, fault, severity }] : [];
+    }),
+};

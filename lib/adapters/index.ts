@@ -1,0 +1,16 @@
+import { buildCatalog } from '@/lib/inventory/catalog';
+import type { Adapter } from './adapter';
+import { admissionWebhooks } from './api-server/admission';
+import { aggregatedApis } from './api-server/aggregation';
+import { conversionWebhooks } from './api-server/conversion';
+import { core } from './core';
+
+export const adapters: readonly Adapter[] = [
+  // One line for each integration.
+  core,
+  admissionWebhooks,
+  conversionWebhooks,
+  aggregatedApis,
+];
+
+export const catalog = buildCatalog(adapters);

@@ -1,0 +1,51 @@
+import { adapters } from './adapters';
+import { buildGraph, type Graph } from './graph';
+import type { DnsSetting, Fact } from './graph/facts';
+import type { Observation } from './graph/observation';
+import { seenCertificates } from './graph/world';
+import type { Inventory } from './inventory/cluster';
+import type { Posture } from './model/posture';
+import type { Certificate } from './pki/certificate';
+import { publicRoots } from './pki/public-roots';
+import { DEFAULT_POLICY, type Policy } from './policy';
+import { toPosture } from './posture';
+import { rules } from './rules';
+import { runRules } from './rules/run';
+import { compareText } from './text/words';
+
+export interface Evaluation {
+  inventory: Inventory;
+  /** The time to judge at, in milliseconds since the epoch. */
+  at: number;
+  /** The organisation's roots, which outside callers trust. */
+  trust?: readonly Certificate[];
+  observations?: readonly Observation[];
+  /** What is known about cluster DNS from outside the objects. It outranks them. */
+  dns?: readonly DnsSetting[];
+  policy?: Policy;
+}
+
+export function graphOf({ inventory: given, at, trust = [], observations = [], dns = [] }: Evaluation): Graph {
+  const inventory = given.toSorted((a, b) => compareText(a.name, b.name));
+  const facts: Fact[] = [
+    ...dns,
+    ...inventory.flatMap((cluster) => adapters.flatMap((adapter) => [...adapter.facts(cluster)])),
+  ];
+  return buildGraph({ inventory, facts, observations, trust, at });
+}
+
+/** The one entry point. It is pure: another time, a probe's result or a what-if is only another argument. */
+export function evaluate(evaluation: Evaluation): Posture {
+  const graph = graphOf(evaluation);
+  return toPosture(graph, runRules(rules, { ...graph, policy: evaluation.policy ?? DEFAULT_POLICY }));
+}
+
+/** A certificate of the posture that the same input gives. */
+export function findCertificate(
+  { inventory, observations = [], trust = [] }: Omit<Evaluation, 'at'>,
+  sha256: string,
+): Certificate | undefined {
+  return [...seenCertificates({ inventory, observations, trust }), ...publicRoots()].find(
+    (certificate) => certificate.sha256 === sha256,
+  );
+}

@@ -1,0 +1,76 @@
+import { minBy, type NonEmpty } from '@/lib/collections';
+import type { Cluster } from '@/lib/inventory/cluster';
+import { VERDICTS } from '@/lib/model/connection';
+import type { Client } from './facts/client';
+import { goTlsError } from './go-error';
+import { judge } from './judge';
+import type { Outcome } from './judge/outcome';
+import { loadPool, type Pool } from './judge/pool';
+import { resolve } from './resolve';
+import type { Answer, Responder } from './resolve/responder';
+import { ASK_THE_SERVER } from './serving';
+import type { World } from './world';
+
+/** The client with one of the responder's answers. */
+export interface Exchange {
+  /** The name verified. */
+  name: string;
+  answer: Answer;
+  outcome: Outcome;
+}
+
+/** One connection with all that went into its verdict. As an `Exchange` it is the worst of its `exchanges`. */
+export interface Handshake extends Exchange {
+  id: string;
+  cluster: Cluster;
+  client: Client;
+  pool: Pool;
+  responder: Responder;
+  exchanges: Exchange[];
+}
+
+const badness = ({ outcome }: Exchange): number =>
+  VERDICTS.indexOf(outcome.verdict) - (outcome.faults.length > 0 ? 0.5 : 0);
+
+/** Several clusters claim the host and do not agree, so the verdict hangs on DNS. */
+function undecided(worst: Exchange, host: string): Exchange {
+  const unknown = {
+    reason: `Several clusters answer for ${host}, with different results, and only DNS says which is dialled.`,
+    settledBy: ASK_THE_SERVER,
+  };
+  return { ...worst, outcome: { verdict: 'unknown', faults: [], unknown } };
+}
+
+export function shakeHands(world: World, client: Client, id: string): Handshake {
+  const responder = resolve(world, client);
+  const pool = loadPool(world, client.trust);
+  const byAddress = client.target.type === 'service' && client.target.byEndpoint === true && client.name === undefined;
+  const all = responder.answers.map((answer): Exchange => {
+    const name = client.name ?? (byAddress ? (answer.endpoint?.ip ?? UNSEEN_ADDRESS) : responder.host);
+    return {
+      name,
+      answer,
+      outcome: judge(world, { client, pool, name, serving: answer.serving, obstacle: responder.obstacle }),
+    };
+  }) as NonEmpty<Exchange>;
+  const worst = minBy(all, badness);
+  const disagree = responder.ambiguous && all.some(({ outcome }) => outcome.verdict !== worst.outcome.verdict);
+  const deciding = disagree ? undecided(worst, responder.host) : worst;
+  return {
+    ...deciding,
+    id,
+    cluster: world.cluster(client.declaredAt.ref.cluster),
+    client,
+    pool,
+    responder,
+    exchanges: disagree ? [deciding] : all,
+  };
+}
+
+/** Stands for a pod's address when no endpoint was read. No certificate holds it, as hardly any holds a pod's. */
+const UNSEEN_ADDRESS = '0.0.0.0';
+
+/** The client's log line for an outcome that fails. */
+export function logLineOf({ client, outcome: { failure } }: Pick<Handshake, 'client' | 'outcome'>): string | undefined {
+  return failure && (client.logLine?.(failure.error, failure.fault) ?? goTlsError(failure.error, failure.fault));
+}

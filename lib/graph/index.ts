@@ -1,0 +1,29 @@
+import { localKey } from '@/lib/model/ref';
+import type { Client } from './facts/client';
+import { shakeHands, type Handshake } from './handshake';
+import { stableId } from './ids';
+import { createWorld, type World, type WorldInput } from './world';
+
+/** The world, and every handshake in it. Rules read this. */
+export interface Graph {
+  world: World;
+  handshakes: Handshake[];
+}
+
+/** An id leaves the cluster out, so that links work under any context name, unless two clusters would share it. */
+function connectionId({ declaredAt: { ref }, role, key }: Client, taken: Set<string>): string {
+  const parts = [localKey(ref), role, key];
+  while (taken.has(stableId(parts))) parts.push(ref.cluster);
+  const id = stableId(parts);
+  taken.add(id);
+  return id;
+}
+
+export function buildGraph(input: WorldInput): Graph {
+  const world = createWorld(input);
+  const taken = new Set<string>();
+  return {
+    world,
+    handshakes: world.facts('client').map((client) => shakeHands(world, client, connectionId(client, taken))),
+  };
+}

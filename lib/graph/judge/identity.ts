@@ -1,0 +1,39 @@
+// The other half of mutual TLS: what the server makes of the client's certificate.
+import type { Client } from '../facts/client';
+import type { Serving } from '../serving';
+import type { World } from '../world';
+import { judgeChain } from './chain';
+import type { Failure, Judgement } from './outcome';
+import { loadPool } from './pool';
+
+/** All that the client learns is the alert that a Go server sends. */
+function alertFor({ fault }: Failure): string {
+  if (fault.type === 'dates') return 'remote error: tls: expired certificate';
+  return `remote error: tls: ${fault.type === 'untrusted' ? 'unknown certificate authority' : 'bad certificate'}`;
+}
+
+export function judgeIdentity(
+  world: World,
+  { identity, trust }: Client,
+  { clientAuth }: Serving,
+): Judgement | undefined {
+  const none = { failures: [], paths: [], anchored: false };
+  if (identity?.state === 'unknown') return { ...none, unknown: identity.unknown };
+  if (identity?.state !== 'found') {
+    if (!clientAuth?.required || trust.besides === 'callers') return undefined;
+    const reason = 'The server demands a client certificate, and none was found in the settings of the client.';
+    return {
+      ...none,
+      unknown: { reason, settledBy: "Declare the client's certificate with the trustmap.io/connections annotation." },
+    };
+  }
+  const pool = loadPool(world, clientAuth?.trust ?? { bundles: [], besides: 'image' });
+  const judgement = judgeChain(world, { side: 'client', chain: identity.value.chain, pair: identity.value }, pool);
+  // Where the server's pool is not known, only the certificate's own dates and usage are judged.
+  const failures = judgement.failures.filter(({ fault }) => clientAuth ?? fault.type !== 'untrusted');
+  return {
+    ...judgement,
+    failures: failures.map((failure) => ({ ...failure, error: alertFor(failure) })),
+    unknown: clientAuth && judgement.unknown,
+  };
+}

@@ -1,0 +1,56 @@
+import type { NonEmpty } from '@/lib/collections';
+import type { Unresolved } from '@/lib/material/references';
+import type { Ref } from '@/lib/model/ref';
+import type { Fault } from '../faults';
+import { failedServing, type Serving } from '../serving';
+
+/** One ready backend of a Service. */
+export interface Endpoint {
+  ip: string;
+  port: number;
+  hostname?: string;
+  pod?: Ref;
+}
+
+/** What one endpoint, or one set of like pods, does. */
+export interface Answer {
+  serving: Serving;
+  endpoint?: Endpoint;
+  workload?: Ref;
+}
+
+/** A fault that stops the client before any handshake, and the error that it gives. */
+export interface Obstacle {
+  fault: Fault;
+  error: string;
+}
+
+/** Who answers when a target is dialled. */
+export interface Responder {
+  host: string;
+  port: number | string;
+  label: string;
+  ref?: Ref;
+  answers: NonEmpty<Answer>;
+  endpoints?: Endpoint[];
+  obstacle?: Obstacle;
+  assumptions?: string[];
+  /** Only one of the answers is the real one, and objects do not say which. */
+  ambiguous?: boolean;
+  /** Other names and addresses that lead to the same server, the most durable first. */
+  aliases?: () => string[];
+}
+
+/** A responder that was not found: either it is known to be missing, or it could not be seen. */
+export function noResponder(
+  who: Pick<Responder, 'host' | 'port' | 'label' | 'ref'>,
+  problem: Unresolved,
+  error: string,
+): Responder {
+  if (problem.state === 'unknown') return { ...who, answers: [{ serving: failedServing(problem) }] };
+  return {
+    ...who,
+    answers: [{ serving: { presents: { type: 'nothing' } } }],
+    obstacle: { fault: problem.fault, error },
+  };
+}

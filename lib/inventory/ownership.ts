@@ -1,0 +1,43 @@
+import type { KubeObject } from './object';
+
+/** The tool that applies an object, and so undoes a change that is made only in the cluster. */
+export interface Owner {
+  tool: 'Argo CD' | 'Flux' | 'Fleet' | 'Helm';
+  kind: 'Application' | 'Kustomization' | 'HelmRelease' | 'Bundle' | 'release';
+  namespace?: string;
+  name: string;
+}
+
+const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
+const RELEASE_NAME = 'meta.helm.sh/release-name';
+const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
+
+export const OWNERSHIP_ANNOTATIONS = [TRACKING_ID, RELEASE_NAME, RELEASE_NAMESPACE];
+
+/** `<app>:<group>/<Kind>:<namespace>/<name>`. An id that was copied from another object confers nothing. */
+function argoOwner({ kind, metadata }: KubeObject): Owner | undefined {
+  const [, app, trackedKind, name] =
+    /^([^:]+):[^:/]*\/([^:]+):[^/]*\/(.+)$/.exec(metadata.annotations?.[TRACKING_ID] ?? '') ?? [];
+  if (app === undefined || trackedKind !== kind || name !== metadata.name) return undefined;
+  const [application = app, namespace] = app.split('_').reverse();
+  return { tool: 'Argo CD', kind: 'Application', namespace, name: application };
+}
+
+export function ownerOf(object: KubeObject): Owner | undefined {
+  const { labels = {}, annotations = {} } = object.metadata;
+  const stated = (tool: Owner['tool'], kind: Owner['kind'], name?: string, namespace?: string): Owner | undefined =>
+    name === undefined ? undefined : { tool, kind, name, namespace };
+  const flux = (prefix: string, kind: Owner['kind']): Owner | undefined =>
+    stated('Flux', kind, labels[`${prefix}.toolkit.fluxcd.io/name`], labels[`${prefix}.toolkit.fluxcd.io/namespace`]);
+  return (
+    argoOwner(object) ??
+    flux('helm', 'HelmRelease') ??
+    flux('kustomize', 'Kustomization') ??
+    stated('Fleet', 'Bundle', labels['fleet.cattle.io/bundle-name'], labels['fleet.cattle.io/bundle-namespace']) ??
+    stated('Helm', 'release', annotations[RELEASE_NAME], annotations[RELEASE_NAMESPACE])
+  );
+}
+
+/** `Helm release shop/shop` */
+export const describeOwner = ({ tool, kind, namespace, name }: Owner): string =>
+  `${tool} ${kind} ${namespace ? `${namespace}/` : ''}${name}`;

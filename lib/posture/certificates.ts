@@ -1,0 +1,78 @@
+import { isDefined, uniqueBy } from '@/lib/collections';
+import type { Graph } from '@/lib/graph';
+import { seenCertificates, type World } from '@/lib/graph/world';
+import { writersOf } from '@/lib/graph/writers';
+import { intendedLeaf } from '@/lib/material/key-pair';
+import { storeOf } from '@/lib/material/store';
+import type { CertificateSummary } from '@/lib/model/posture';
+import type { Ref } from '@/lib/model/ref';
+import type { Certificate, PublicKey } from '@/lib/pki/certificate';
+import { isSelfSigned } from '@/lib/pki/issuers';
+import { labelOf } from '@/lib/pki/label';
+import { publicRoots } from '@/lib/pki/public-roots';
+import { isoTime } from '@/lib/text/time';
+import { compareText } from '@/lib/text/words';
+import { expiryOf } from './connections';
+
+export const describeKey = ({ algorithm, bits, curve }: PublicKey): string =>
+  algorithm === 'Ed25519' ? algorithm : [algorithm, curve ?? bits].filter(isDefined).join(' ');
+
+/** The Secrets that hold each certificate together with its key, by the certificate's hash. */
+function keyHolders({ inventory }: World): Map<string | undefined, Ref> {
+  return new Map(
+    inventory.flatMap((cluster) =>
+      storeOf(cluster).pairs.map((pair) => [intendedLeaf(pair)?.sha256, pair.key.place.ref] as const),
+    ),
+  );
+}
+
+/** Every certificate that was seen, and the public roots that they lead to. */
+export function summariseCertificates({ world }: Graph): CertificateSummary[] {
+  const holders = keyHolders(world);
+  const isPublic = new Set(publicRoots().map(({ sha256 }) => sha256));
+  const seen = seenCertificates(world);
+  const all = uniqueBy(
+    [...seen, ...seen.flatMap((certificate) => world.issuers.issuersOf(certificate))],
+    ({ sha256 }) => sha256,
+  );
+
+  const summarise = (certificate: Certificate): CertificateSummary => {
+    const { sha256, subject, issuer, serial, isCA, signatureAlgorithm, hasSanExtension, dnsNames, ipAddresses } =
+      certificate;
+    const holder = holders.get(sha256);
+    const renewsAt = holder && writersOf(world, holder)[0]?.renewsAt;
+    const notAfter = isoTime(certificate.notAfter);
+    const selfSigned = isSelfSigned(certificate);
+    return {
+      sha256,
+      label: labelOf(certificate),
+      subject: subject.text,
+      commonName: subject.commonName,
+      issuer: issuer.text,
+      serial,
+      notBefore: isoTime(certificate.notBefore),
+      notAfter,
+      isCA,
+      selfSigned,
+      publicRoot: isPublic.has(sha256),
+      key: describeKey(certificate.publicKey),
+      signatureAlgorithm,
+      hasSanExtension,
+      dnsNames,
+      ipAddresses,
+      issuedBy: selfSigned ? [] : world.issuers.issuersOf(certificate).map((one) => one.sha256),
+      effectiveExpiry: expiryOf(world.issuers.ascend(certificate)) ?? { at: notAfter, certificate: sha256 },
+      hasKey: holder !== undefined,
+      renewsAt: renewsAt === undefined ? undefined : isoTime(renewsAt),
+      foundIn: world.inventory.flatMap(
+        (cluster) =>
+          storeOf(cluster)
+            .certificates.get(sha256)
+            ?.storedIn.map(({ place }) => ({ ...place.ref, field: place.field })) ?? [],
+      ),
+    };
+  };
+  return all
+    .map(summarise)
+    .sort((a, b) => compareText(a.effectiveExpiry.at, b.effectiveExpiry.at) || compareText(a.sha256, b.sha256));
+}

@@ -1,0 +1,130 @@
+// Turns a handshake, with its objects and certificates, into the plain connection of the posture.
+import { minBy, unique } from '@/lib/collections';
+import { logLineOf, type Handshake } from '@/lib/graph/handshake';
+import { loadPool, type Pool } from '@/lib/graph/judge/pool';
+import { hostPort } from '@/lib/graph/observation';
+import type { Presentation } from '@/lib/graph/serving';
+import type { World } from '@/lib/graph/world';
+import { valueOf } from '@/lib/material/references';
+import { describeStored } from '@/lib/material/stored';
+import type { Connection, Expiry, Presented, TrustPool } from '@/lib/model/connection';
+import type { Certificate } from '@/lib/pki/certificate';
+import { isoTime } from '@/lib/text/time';
+import { capitalise, listOf } from '@/lib/text/words';
+import { brokenLink } from './broken-link';
+import { olderPods } from './older-pods';
+
+const hashes = (certificates: readonly Certificate[]): string[] => certificates.map(({ sha256 }) => sha256);
+
+export function expiryOf(path: readonly Certificate[]): Expiry | undefined {
+  const first = minBy(path, ({ notAfter }) => notAfter);
+  return first && { at: isoTime(first.notAfter), certificate: first.sha256 };
+}
+
+function presentedOf(presents: Presentation): Presented | undefined {
+  switch (presents.type) {
+    case 'chain': {
+      const { basis, description, chain, pair } = presents;
+      return {
+        basis,
+        description,
+        chain: hashes(chain),
+        storedIn: pair?.certificate.place,
+        names: [...chain[0].dnsNames, ...chain[0].ipAddresses],
+      };
+    }
+    case 'minted':
+      return {
+        basis: 'in-memory',
+        description: presents.description,
+        chain: [],
+        storedIn: presents.issuer.certificate.place,
+        names: presents.names,
+      };
+    case 'throwaway':
+      return { basis: 'default', description: presents.description, chain: [], names: presents.names };
+    default:
+      return undefined;
+  }
+}
+
+const BESIDES = { public: 'the public roots', callers: 'the public roots', image: 'whatever its image holds' };
+
+function trustPoolOf(world: World, { besides, bundles, own }: Pool): TrustPool {
+  const supplied = besides === 'callers' ? world.trust : [];
+  const parts = [
+    ...bundles.map(describeStored),
+    ...(besides ? [BESIDES[besides]] : []),
+    ...(supplied.length > 0 ? ['--trust'] : []),
+  ];
+  const sentence = listOf(parts) || 'a bundle that could not be read';
+  return {
+    type: bundles.length > 0 ? 'bundle' : (besides ?? 'bundle'),
+    description: bundles.length > 0 ? sentence : capitalise(sentence),
+    storedIn: bundles.map(({ place }) => place),
+    anchors: hashes([...own, ...supplied]),
+  };
+}
+
+const NO_POOL: TrustPool = { type: 'none', description: 'Nothing is verified', storedIn: [], anchors: [] };
+
+function assumptionsOf({ client, responder, answer }: Handshake): string[] {
+  const unjudged = client.identity?.state === 'found' && !answer.serving.clientAuth;
+  return unique([
+    ...(client.assumptions ?? []),
+    ...(responder.assumptions ?? []),
+    ...(answer.serving.assumptions ?? []),
+    ...(unjudged
+      ? ["The server checks the client certificate and trusts its issuer: the server's own pool was not seen."]
+      : []),
+  ]);
+}
+
+function answersOf({ exchanges }: Handshake): Connection['answers'] {
+  if (exchanges.length < 2) return undefined;
+  return exchanges.map(({ answer: { endpoint, workload, serving }, outcome }) => ({
+    endpoint: endpoint ? hostPort(endpoint.ip, endpoint.port) : (workload?.name ?? 'another cluster'),
+    verdict: outcome.verdict,
+    leaf: serving.presents.type === 'chain' ? serving.presents.chain[0].sha256 : undefined,
+  }));
+}
+
+export function toConnection(world: World, handshake: Handshake, findings: Connection['findings']): Connection {
+  const { id, client, responder, pool, name, answer, outcome } = handshake;
+  const { verdict, server, unknown } = outcome;
+  const { presents, clientAuth } = answer.serving;
+  const plain = client.checks.mode === 'plaintext';
+  const [path = [], ...alternatives] = server?.paths ?? [];
+  const identity = valueOf(client.identity);
+  const fault = outcome.failure?.fault ?? (verdict === 'unverified' ? server?.failures[0]?.fault : undefined);
+  return {
+    id,
+    declaredBy: client.declaredAt.ref,
+    field: client.declaredAt.field,
+    role: client.role,
+    client: client.label,
+    name,
+    address: responder.port === '' ? responder.host : hostPort(responder.host, responder.port),
+    server: { label: responder.label, ref: responder.ref, workload: answer.workload },
+    presented: plain ? undefined : presentedOf(presents),
+    trust: plain || client.checks.mode === 'skipped' ? NO_POOL : trustPoolOf(world, pool),
+    clientCertificate: identity && {
+      chain: hashes(identity.chain),
+      storedIn: identity.certificate.place,
+      checkedAgainst: clientAuth && trustPoolOf(world, loadPool(world, clientAuth.trust)),
+    },
+    path: hashes(path),
+    anchored: server?.anchored ?? false,
+    alternativePaths: alternatives.map(hashes),
+    expiry: expiryOf([...(verdict === 'unverified' ? [] : path), ...(outcome.identity?.paths[0] ?? [])]),
+    verdict,
+    error: logLineOf(handshake),
+    broken: fault && brokenLink(fault, handshake),
+    unknown,
+    assumptions: assumptionsOf(handshake),
+    consequence: client.consequence,
+    answers: answersOf(handshake),
+    olderPods: olderPods(handshake),
+    findings,
+  };
+}

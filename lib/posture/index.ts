@@ -1,0 +1,41 @@
+import { addTo, type NonEmpty } from '@/lib/collections';
+import type { Graph } from '@/lib/graph';
+import type { Cluster } from '@/lib/inventory/cluster';
+import { Namespace } from '@/lib/inventory/kinds/network';
+import { VERDICTS, type Connection } from '@/lib/model/connection';
+import type { Finding } from '@/lib/model/finding';
+import type { ClusterSummary, Posture } from '@/lib/model/posture';
+import { isoTime } from '@/lib/text/time';
+import { summariseCertificates } from './certificates';
+import { toConnection } from './connections';
+
+function summariseCluster(cluster: Cluster): ClusterSummary {
+  const { name, origin, coverage, size } = cluster;
+  return {
+    name,
+    origin,
+    uid: cluster.get(Namespace, undefined, 'kube-system')?.metadata.uid,
+    namespaces: coverage.namespaces,
+    objects: size,
+  };
+}
+
+/** Puts the graph and its findings into the plain data that everything downstream reads. */
+export function toPosture(graph: Graph, findings: Finding[]): Posture {
+  const { world, handshakes } = graph;
+  const findingsOf = new Map<string, NonEmpty<Connection['findings'][number]>>();
+  for (const { cluster, id, connections } of findings) {
+    for (const connection of connections) addTo(findingsOf, connection, { cluster, id });
+  }
+  return {
+    version: 1,
+    at: isoTime(world.at),
+    clusters: world.inventory.map(summariseCluster),
+    gaps: world.inventory.flatMap(({ gaps }) => gaps),
+    certificates: summariseCertificates(graph),
+    connections: handshakes
+      .map((handshake) => toConnection(world, handshake, findingsOf.get(handshake.id) ?? []))
+      .sort((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict)),
+    findings,
+  };
+}

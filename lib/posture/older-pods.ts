@@ -1,0 +1,19 @@
+import type { Handshake } from '@/lib/graph/handshake';
+import { lastWritten } from '@/lib/inventory/history';
+import { sameRef, type Ref } from '@/lib/model/ref';
+import { startedAt } from '@/lib/workloads/started';
+import { isRunning, workloadsIn } from '@/lib/workloads/workload';
+
+/** The client's pods that started before its bundle last changed. Most programs read their CAs only once. */
+export function olderPods({ cluster, client, pool }: Handshake): Ref[] | undefined {
+  const runsIn = client.runsIn ?? client.declaredAt.ref;
+  if (pool.bundles.length === 0 || runsIn.namespace === undefined) return undefined;
+  // A bundle is no older than the newest certificate in it, which is all there is to go by in a dump without times.
+  const changes = pool.bundles.map(({ place, value }) => {
+    const object = cluster.find(place.ref);
+    return (object && lastWritten(object)) ?? Math.max(...value.certificates.map(({ notBefore }) => notBefore));
+  });
+  const pods = workloadsIn(cluster, runsIn.namespace).find(({ ref }) => sameRef(ref, runsIn))?.pods ?? [];
+  const older = pods.filter((pod) => isRunning(pod) && (startedAt(pod) ?? 0) < Math.max(...changes));
+  return older.length > 0 ? older.map((pod) => cluster.ref(pod)) : undefined;
+}

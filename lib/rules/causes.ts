@@ -1,0 +1,82 @@
+// One cause is one finding, however many connections it breaks.
+import { addTo, groupBy, isDefined, uniqueBy, type NonEmpty } from '@/lib/collections';
+import type { Graph } from '@/lib/graph';
+import type { Fault, FaultOf } from '@/lib/graph/faults';
+import type { Handshake } from '@/lib/graph/handshake';
+import type { Cluster } from '@/lib/inventory/cluster';
+import { isAtLeast, SEVERITIES, type Severity } from '@/lib/model/finding';
+import type { Ref } from '@/lib/model/ref';
+import type { Draft } from './rule';
+
+/** One sighting of a fault: on a connection, with the answer that showed it, or in stored material alone. */
+export interface Occurrence<F extends Fault = Fault> {
+  fault: F;
+  cluster: Cluster;
+  severity: Severity;
+  handshake?: Handshake;
+  consequence?: string;
+}
+
+/** The worst occurrence of a cause, and in `draft` what all of them together give a finding. */
+export interface Cause<F extends Fault> extends Occurrence<F> {
+  occurrences: NonEmpty<Occurrence<F>>;
+  draft: Pick<Draft, 'subject' | 'identity' | 'severity' | 'handshakes' | 'consequence'>;
+}
+
+export const noWorseThan = (severity: Severity, limit: Severity = 'critical'): Severity =>
+  isAtLeast(severity, limit) ? limit : severity;
+
+export const bySeverity = (a: { severity: Severity }, b: { severity: Severity }): number =>
+  SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+
+const indexes = new WeakMap<Graph['handshakes'], Map<Fault['type'], NonEmpty<Occurrence>>>();
+
+function indexOccurrences({ world, handshakes }: Graph): Map<Fault['type'], NonEmpty<Occurrence>> {
+  const index = new Map<Fault['type'], NonEmpty<Occurrence>>();
+  for (const whole of handshakes) {
+    for (const exchange of whole.exchanges) {
+      const { verdict, faults } = exchange.outcome;
+      const severity = noWorseThan(verdict === 'fails' ? 'critical' : 'warning', whole.client.gravity);
+      for (const fault of faults)
+        addTo(index, fault.type, { fault, cluster: whole.cluster, severity, handshake: { ...whole, ...exchange } });
+    }
+  }
+  for (const { fault, cluster, severity, consequence } of world.facts('fault')) {
+    addTo(index, fault.type, { fault, cluster: world.cluster(cluster), severity, consequence });
+  }
+  indexes.set(handshakes, index);
+  return index;
+}
+
+export function occurrencesOf<Type extends Fault['type']>(graph: Graph, type: Type): Occurrence<FaultOf<Type>>[] {
+  return ((indexes.get(graph.handshakes) ?? indexOccurrences(graph)).get(type) ?? []) as Occurrence<FaultOf<Type>>[];
+}
+
+/** Groups the occurrences of a fault. Those with the same identity, and their subject in one cluster, are one cause. */
+export function causesOf<Type extends Fault['type']>(
+  graph: Graph,
+  type: Type,
+  identify: (occurrence: Occurrence<FaultOf<Type>>) => { subject: Ref; identity: string[] } | undefined,
+): Cause<FaultOf<Type>>[] {
+  const identified = occurrencesOf(graph, type)
+    .toSorted(bySeverity)
+    .flatMap((occurrence) => {
+      const about = identify(occurrence);
+      return about ? [{ occurrence, ...about }] : [];
+    });
+  return [...groupBy(identified, ({ subject, identity }) => [subject.cluster, ...identity].join('\0')).values()].map(
+    ([first, ...rest]) => {
+      const { occurrence, subject, identity } = first;
+      const occurrences: NonEmpty<typeof occurrence> = [occurrence, ...rest.map((other) => other.occurrence)];
+      const handshakes = uniqueBy(occurrences.map(({ handshake }) => handshake).filter(isDefined), ({ id }) => id);
+      const draft = {
+        subject,
+        identity,
+        handshakes,
+        severity: occurrence.severity,
+        consequence: occurrence.consequence,
+      };
+      return { ...occurrence, cluster: graph.world.cluster(subject.cluster), occurrences, draft };
+    },
+  );
+}

@@ -1,0 +1,83 @@
+import { minBy } from '@/lib/collections';
+import type { Fault } from '@/lib/graph/faults';
+import { logLineOf } from '@/lib/graph/handshake';
+import { writersOf } from '@/lib/graph/writers';
+import type { Severity } from '@/lib/model/finding';
+import type { Certificate } from '@/lib/pki/certificate';
+import { labelOf } from '@/lib/pki/label';
+import type { Policy } from '@/lib/policy';
+import { DAY, isoTime, relativeTime, utcTime } from '@/lib/text/time';
+import { count } from '@/lib/text/words';
+import { noWorseThan } from './causes';
+import { aboutCertificate, rankOf, renewalSteps, usesOf, type Use } from './certificate-uses';
+import { defineRule, type Draft } from './rule';
+import { namedCertificate } from './wording';
+
+/** A share of the certificate's life caps each threshold, so that short-lived certificates are not always expiring. */
+function urgency({ notBefore, notAfter }: Certificate, at: number, { expiry }: Policy): Severity | undefined {
+  const [left, life] = [notAfter - at, notAfter - notBefore];
+  if (left < 0 || at < notBefore) return undefined;
+  if (left <= Math.min(expiry.criticalDays * DAY, life / 10)) return 'critical';
+  return left <= Math.min(expiry.warningDays * DAY, life / 4) ? 'warning' : undefined;
+}
+
+function effectOf({ certificate, handshakes, pairs }: Use): string {
+  const below = certificate.isCA ? ', whatever the dates of the certificates under it' : '';
+  if (handshakes.length > 0) return `${count(handshakes.length, 'connection')} will then fail${below}.`;
+  const what =
+    pairs.length > 0
+      ? `${count(pairs.length, 'stored key pair')} will then stop verifying${below}`
+      : 'Nothing that is stored with it lasts longer';
+  return `${what}. No connection that trustmap can see relies on it.`;
+}
+
+function futureLogLine({ certificate, handshakes: [first] }: Use): string | undefined {
+  const { notAfter } = certificate;
+  const error = `x509: certificate has expired or is not yet valid: current time ${isoTime(notAfter + 1000)} is after ${isoTime(notAfter)}`;
+  const fault: Fault = {
+    type: 'dates',
+    side: 'server',
+    error: { code: 'expired', message: error, culprit: certificate, path: [certificate] },
+  };
+  return first && logLineOf({ client: first.client, outcome: { ...first.outcome, failure: { error, fault } } });
+}
+
+export const certificateExpiring = defineRule({
+  id: 'certificate-expiring',
+  summary: 'The best path of a connection or a key pair ends soon.',
+  severity:
+    "`warning` within 30 days or a quarter of the certificate's life, whichever is shorter. `critical` within 7 days or a tenth, if a connection uses it.",
+  details:
+    'It goes by the longest-lived valid path, so an expiring CA that has a renewed twin in the pool raises nothing. The day thresholds can be configured.',
+  check({ policy, ...graph }) {
+    const { world } = graph;
+    const endingSoon = (path: readonly Certificate[]): Certificate[] => {
+      const alive = (minBy(path, ({ notAfter }) => notAfter)?.notAfter ?? 0) >= world.at;
+      return alive ? path.filter((certificate) => urgency(certificate, world.at, policy)) : [];
+    };
+    return usesOf(graph, endingSoon).flatMap((use): Draft[] => {
+      const { cluster, certificate, handshakes, pairs } = use;
+      const about = aboutCertificate(world, cluster, certificate, handshakes[0]?.client.declaredAt.ref);
+      const severity = urgency(certificate, world.at, policy);
+      if (!about || !severity || (!certificate.isCA && handshakes.length + pairs.length === 0)) return [];
+      const inUse = handshakes.some(({ client }) => (client.gravity ?? 'critical') === 'critical');
+      const [writer] = writersOf(world, about.subject);
+      const renewal =
+        writer?.renewsAt === undefined
+          ? ''
+          : ` ${writer.label} ${writer.renewsAt > world.at ? 'plans to renew it' : 'was due to renew it'} on ${utcTime(writer.renewsAt)}.`;
+      return [
+        {
+          ...about,
+          severity: noWorseThan(severity, inUse ? 'critical' : 'warning'),
+          handshakes,
+          title: `${rankOf(certificate)} ${labelOf(certificate)} expires ${relativeTime(certificate.notAfter, world.at)}`,
+          explanation: `${namedCertificate(certificate)} expires on ${utcTime(certificate.notAfter)}. ${effectOf(use)}${renewal}`,
+          logLine: futureLogLine(use),
+          breaksAt: certificate.notAfter,
+          fix: renewalSteps(world, cluster, certificate),
+        },
+      ];
+    });
+  },
+});

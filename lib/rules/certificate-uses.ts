@@ -1,0 +1,147 @@
+// Who relies on each certificate's dates: connections through their paths, stored pairs through their chains, and
+// bundles that have nothing that lasts longer.
+import { getOrCreate, minBy, uniqueBy } from '@/lib/collections';
+import { replaceStored } from '@/lib/fix/reissue';
+import type { Graph } from '@/lib/graph';
+import type { Handshake } from '@/lib/graph/handshake';
+import type { World } from '@/lib/graph/world';
+import { intendedLeaf } from '@/lib/material/key-pair';
+import { storeOf, type StoredPair } from '@/lib/material/store';
+import type { Stored } from '@/lib/material/stored';
+import type { Evidence, FixStep } from '@/lib/model/finding';
+import type { Ref } from '@/lib/model/ref';
+import type { Certificate } from '@/lib/pki/certificate';
+import { isSelfSigned } from '@/lib/pki/issuers';
+import { count } from '@/lib/text/words';
+import type { Draft } from './rule';
+import { at, describeCertificate, namedCertificate, namedValue, placesOf } from './wording';
+
+export interface Use {
+  cluster: string;
+  certificate: Certificate;
+  /** Connections on whose verified path it lies. */
+  handshakes: Handshake[];
+  /** Stored pairs whose chain needs it, and that no verifying connection uses. */
+  pairs: StoredPair[];
+  /** Values in which no other certificate lasts longer. */
+  bundles: Stored[];
+}
+
+/** Gathers the uses of the certificates that `select` picks from each path. */
+export function usesOf({ world, handshakes }: Graph, select: (path: readonly Certificate[]) => Certificate[]): Use[] {
+  const uses = new Map<string, Use>();
+  const useOf = (cluster: string, certificate: Certificate): Use =>
+    getOrCreate(uses, `${cluster}/${certificate.sha256}`, () => ({
+      cluster,
+      certificate,
+      handshakes: [],
+      pairs: [],
+      bundles: [],
+    }));
+
+  const judged = new Set<Certificate | undefined>();
+  for (const handshake of handshakes) {
+    const verifies = handshake.client.checks.mode !== 'skipped';
+    for (const { outcome } of handshake.exchanges) {
+      for (const path of [verifies ? outcome.server?.paths[0] : undefined, outcome.identity?.paths[0]]) {
+        judged.add(path?.[0]);
+        for (const certificate of select(path ?? []))
+          useOf(homeOf(world, certificate, handshake), certificate).handshakes.push(handshake);
+      }
+    }
+  }
+  for (const cluster of world.inventory) {
+    const { pairs, materials } = storeOf(cluster);
+    for (const pair of pairs) {
+      const leaf = intendedLeaf(pair);
+      if (!leaf || judged.has(leaf)) continue;
+      for (const certificate of select(world.issuers.ascend(leaf))) useOf(cluster.name, certificate).pairs.push(pair);
+    }
+    const paired = new Set(pairs.map(({ certificate }) => certificate.value));
+    for (const stored of materials) {
+      const last = paired.has(stored.value) ? undefined : minBy(stored.value.certificates, ({ notAfter }) => -notAfter);
+      for (const certificate of select(last ? [last] : [])) useOf(cluster.name, certificate).bundles.push(stored);
+    }
+  }
+  return [...uses.values()].map((use) => ({ ...use, handshakes: uniqueBy(use.handshakes, ({ id }) => id) }));
+}
+
+/** A finding about a certificate belongs to the cluster that stores it, which need not be the client's. */
+export function homeOf(world: World, { sha256 }: Certificate, { cluster }: Handshake): string {
+  const holders = [cluster, ...world.inventory].filter((one) => storeOf(one).certificates.has(sha256));
+  return (holders[0] ?? cluster).name;
+}
+
+const ownPair = (world: World, cluster: string, certificate: Certificate): StoredPair | undefined =>
+  pairsByLeaf(world, cluster).get(certificate.sha256);
+
+const pairIndexes = new WeakMap<StoredPair[], Map<string | undefined, StoredPair>>();
+
+function pairsByLeaf(world: World, cluster: string): Map<string | undefined, StoredPair> {
+  const { pairs } = storeOf(world.cluster(cluster));
+  return getOrCreate(
+    pairIndexes,
+    pairs,
+    () => new Map(pairs.toReversed().map((pair) => [intendedLeaf(pair)?.sha256, pair])),
+  );
+}
+
+const MOST_PLACES_QUOTED = 3;
+
+/** What every finding about one certificate shares. Its subject is the Secret with its key, or else its first holder. */
+export function aboutCertificate(
+  world: World,
+  cluster: string,
+  certificate: Certificate,
+  seenBy?: Ref,
+): Pick<Draft, 'subject' | 'identity' | 'related' | 'certificates' | 'evidence'> | undefined {
+  const places = placesOf(world, certificate, cluster)
+    .map(({ place }) => place)
+    .filter(({ ref }) => ref.cluster === cluster);
+  const home = ownPair(world, cluster, certificate)?.certificate.place ?? places[0];
+  const subject = home?.ref ?? seenBy;
+  if (!subject) return undefined;
+  const others = places.filter(
+    ({ ref, field }) => field !== home?.field || ref.name !== home.ref.name || ref.namespace !== home.ref.namespace,
+  );
+  const evidence: Evidence[] = [
+    at(home, `${home ? 'Holds' : 'The path goes through'} ${describeCertificate(certificate)}.`),
+    ...others.slice(0, MOST_PLACES_QUOTED).map((place) => at(place, 'Holds a copy.')),
+    ...(others.length > MOST_PLACES_QUOTED
+      ? [{ text: `It is also in ${count(others.length - MOST_PLACES_QUOTED, 'other place')}.` }]
+      : []),
+  ];
+  return {
+    subject,
+    identity: [certificate.sha256],
+    related: places.map(({ ref }) => ref),
+    certificates: [certificate],
+    evidence,
+  };
+}
+
+/** `Certificate`, `Intermediate CA` or `Root CA`. */
+export const rankOf = (certificate: Certificate): string =>
+  !certificate.isCA ? 'Certificate' : isSelfSigned(certificate) ? 'Root CA' : 'Intermediate CA';
+
+/** Has a certificate issued anew, as `how` says, and for a CA also replaced where it is trusted or sent. */
+export function renewalSteps(
+  world: World,
+  cluster: string,
+  certificate: Certificate,
+  how = 'Issue a new certificate',
+): FixStep[] {
+  const pair = ownPair(world, cluster, certificate);
+  const name = namedCertificate(certificate);
+  const renew = pair
+    ? replaceStored(world, `${how} for ${name}, and store it.`, pair.certificate, pair.key)
+    : [{ text: `${how} for ${name}. Its key is not in this cluster, so ask whoever holds it.` }];
+  const copies = placesOf(world, certificate, cluster).filter(({ value }) => value !== pair?.certificate.value);
+  const [copy] = copies;
+  if (!copy || (pair && !certificate.isCA)) return renew;
+  const where = copies.length === 1 ? namedValue(copy) : `the ${count(copies.length, 'place')} that hold this one`;
+  const order = certificate.isCA
+    ? ' If the CA gets a new key, add it to the bundles beside the old one first, then reissue the certificates under it, and remove the old one last.'
+    : '';
+  return [...renew, { text: `Put the new certificate into ${where}.${order}` }];
+}

@@ -1,0 +1,35 @@
+import { commandStep, kubectlOn } from '@/lib/fix/kubectl';
+import { describeRef, localKey } from '@/lib/model/ref';
+import { code } from '@/lib/text/words';
+import { causesOf } from './causes';
+import { AS_THE_CONNECTION, defineRule } from './rule';
+import { at, fallbackSentence, named, presentedEvidence } from './wording';
+
+export const hostShadowed = defineRule({
+  id: 'host-shadowed',
+  summary: 'Another object wins a host, so the certificate that this one names is not served.',
+  severity: AS_THE_CONNECTION,
+  details:
+    'ingress-nginx and F5 NGINX give a host to the oldest Ingress, even when that one is broken. Ingresses that share a host and a certificate raise nothing.',
+  check: (graph) =>
+    causesOf(graph, 'shadowed', ({ fault: { winner, host } }) => ({
+      subject: winner.ref,
+      identity: [localKey(winner.ref), host],
+    })).map(({ fault: { host, winner, loser, why }, cluster, handshake, occurrences, draft }) => ({
+      ...draft,
+      title: `${describeRef(winner.ref)} takes ${host} from ${describeRef(loser.ref)}`,
+      explanation: `${named(winner.ref)} and ${named(loser.ref)} both claim ${code(host)}. ${why}${fallbackSentence(handshake)}`,
+      related: occurrences.map(({ fault }) => fault.loser.ref),
+      evidence: [
+        at(winner, 'Decides the certificate.'),
+        at(loser, 'Is not used for the certificate.'),
+        ...(handshake ? presentedEvidence(handshake) : []),
+      ],
+      fix: [
+        commandStep(
+          `Take ${code(host)} out of ${named(winner.ref)}, or give both the same certificate. If it is left over, delete it.`,
+          kubectlOn(cluster, 'edit', winner.ref),
+        ),
+      ],
+    })),
+});

@@ -1,0 +1,37 @@
+import { certificateExpired } from './certificate-expired';
+import { certificateExpiring } from './certificate-expiring';
+import { certificateRejected } from './certificate-rejected';
+import { chainOrder } from './chain-order';
+import { hostShadowed } from './host-shadowed';
+import { keyMismatch } from './key-mismatch';
+import { leafOutlivesIssuer } from './leaf-outlives-issuer';
+import { nameNotCovered } from './name-not-covered';
+import { noEndpoints } from './no-endpoints';
+import { privateKeyExposed } from './private-key-exposed';
+import { protocolMismatch } from './protocol-mismatch';
+import { referenceMissing } from './reference-missing';
+import { unreadableMaterial } from './unreadable-material';
+import { untrustedChain } from './untrusted-chain';
+import { verificationSkipped } from './verification-skipped';
+import { weakCrypto } from './weak-crypto';
+import type { Rule } from './rule';
+
+/** In the order of the rule reference. */
+export const rules: readonly Rule[] = [
+  untrustedChain,
+  nameNotCovered,
+  certificateExpired,
+  certificateExpiring,
+  certificateRejected,
+  verificationSkipped,
+  protocolMismatch,
+  unreadableMaterial,
+  keyMismatch,
+  chainOrder,
+  weakCrypto,
+  privateKeyExposed,
+  leafOutlivesIssuer,
+  referenceMissing,
+  noEndpoints,
+  hostShadowed,
+];

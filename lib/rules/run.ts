@@ -1,0 +1,82 @@
+import { isDefined, uniqueBy } from '@/lib/collections';
+import { logLineOf, type Handshake } from '@/lib/graph/handshake';
+import { stableId } from '@/lib/graph/ids';
+import type { World } from '@/lib/graph/world';
+import { describeOwner, ownerOf } from '@/lib/inventory/ownership';
+import { valueOf } from '@/lib/material/references';
+import type { Finding, FixStep } from '@/lib/model/finding';
+import { describeRef, localKey, refKey, type Ref } from '@/lib/model/ref';
+import { isoTime } from '@/lib/text/time';
+import { code, compareText } from '@/lib/text/words';
+import { bySeverity } from './causes';
+import type { Draft, Rule, RuleInput } from './rule';
+
+/** The objects that declare a connection or store its material. */
+function objectsOf({ client, answer, pool }: Handshake): (Ref | undefined)[] {
+  const { presents } = answer.serving;
+  const pair = presents.type === 'chain' ? presents.pair : presents.type === 'minted' ? presents.issuer : undefined;
+  return [
+    client.declaredAt.ref,
+    pair?.certificate.place.ref,
+    valueOf(client.identity)?.certificate.place.ref,
+    ...pool.bundles.map(({ place }) => place.ref),
+  ];
+}
+
+/** A live edit of an object that a tool applies is reverted, so the step says where the change must also go. */
+function aimedAtOwner(world: World, step: FixStep): FixStep {
+  const ref = step.change?.type === 'patch' ? step.change.ref : undefined;
+  const object = ref && world.cluster(ref.cluster).find(ref);
+  const owner = object && ownerOf(object);
+  if (!ref || !owner || step.text.includes(owner.tool)) return step;
+  return {
+    ...step,
+    text: `${step.text} ${code(describeOwner(owner))} applies ${describeRef(ref)}: make the same change in its source, or it will be reverted.`,
+  };
+}
+
+function toFinding({ world, policy }: RuleInput, rule: Rule, draft: Draft): Finding {
+  const { subject, severity, title, explanation, evidence, handshakes = [], identity = [localKey(subject)] } = draft;
+  const [worst] = handshakes;
+  const id = `${rule.id}-${stableId([rule.id, ...identity])}`;
+  const refs = [subject, ...(draft.related ?? []), ...handshakes.flatMap(objectsOf), ...evidence.map(({ ref }) => ref)];
+  const acceptance = policy.accepted.find(
+    (one) =>
+      one.id === id && (one.cluster ?? subject.cluster) === subject.cluster && world.at < (one.until ?? Infinity),
+  );
+  return {
+    id,
+    cluster: subject.cluster,
+    rule: rule.id,
+    about: stableId(identity),
+    severity,
+    title,
+    explanation,
+    subject,
+    related: uniqueBy(refs.filter(isDefined), refKey).slice(1),
+    connections: handshakes.map((handshake) => handshake.id),
+    certificates: (draft.certificates ?? []).map(({ sha256 }) => sha256),
+    logLine: draft.logLine ?? (worst && logLineOf(worst)),
+    consequence: draft.consequence ?? (severity === 'info' ? undefined : worst?.client.consequence),
+    breaksAt: draft.breaksAt === undefined ? undefined : isoTime(draft.breaksAt),
+    evidence,
+    fix: draft.fix.map((step) => aimedAtOwner(world, step)),
+    accepted: acceptance && {
+      reason: acceptance.reason,
+      source: 'the configuration',
+      until: acceptance.until === undefined ? undefined : isoTime(acceptance.until),
+    },
+  };
+}
+
+export function runRules(rules: readonly Rule[], input: RuleInput): Finding[] {
+  const findings = rules.flatMap((rule) => rule.check(input).map((draft) => toFinding(input, rule, draft)));
+  findings.sort(
+    (a, b) =>
+      bySeverity(a, b) ||
+      b.connections.length - a.connections.length ||
+      compareText(a.title, b.title) ||
+      compareText(a.id, b.id),
+  );
+  return uniqueBy(findings, ({ cluster, id }) => `${cluster}/${id}`);
+}

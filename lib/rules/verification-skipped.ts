@@ -1,0 +1,86 @@
+import { groupBy } from '@/lib/collections';
+import type { Handshake } from '@/lib/graph/handshake';
+import type { World } from '@/lib/graph/world';
+import type { FixStep } from '@/lib/model/finding';
+import { describeRef, localKey, refKey } from '@/lib/model/ref';
+import { code } from '@/lib/text/words';
+import { anchorFor } from './anchor';
+import { noWorseThan } from './causes';
+import { explainName, nameSteps } from './name-advice';
+import { defineRule, type Draft } from './rule';
+import { at, presentedEvidence } from './wording';
+
+function withVerificationOn(handshake: Handshake): string {
+  const { failures = [], unknown } = handshake.outcome.server ?? {};
+  const [first] = failures;
+  if (!first)
+    return unknown
+      ? `What would happen with verification on is unknown. ${unknown.reason}`
+      : 'With verification on, the handshake would succeed as things are.';
+  const miss = failures.map(({ fault }) => fault).find((fault) => fault.type === 'name');
+  return `With verification on it would fail with ${code(first.error)}.${miss ? ` ${explainName(miss, handshake)}` : ''}`;
+}
+
+/** First whatever verification would trip over, then the switch itself. */
+function stepsToVerify(world: World, handshake: Handshake): FixStep[] {
+  const { client, outcome, name } = handshake;
+  const { failures = [], paths = [], anchored, unknown } = outcome.server ?? {};
+  const preparation = failures.flatMap(({ fault, error }): FixStep[] => {
+    if (fault.type === 'name') {
+      const steps = nameSteps(world, fault, handshake);
+      const other = steps.findIndex(({ alternative }) => alternative);
+      return other < 0 ? steps : steps.slice(0, other);
+    }
+    return fault.type === 'untrusted'
+      ? []
+      : [{ text: `Give the server a sound certificate for ${code(name)}. The present one gives ${code(error)}.` }];
+  });
+  const check =
+    unknown && paths.length === 0
+      ? [{ text: `Check that the server's certificate covers ${code(name)}. ${unknown.settledBy}` }]
+      : [];
+  const anchor = anchored ? undefined : anchorFor(world, paths[0] ?? [], handshake);
+  return [
+    ...check,
+    ...preparation,
+    ...(client.remedies?.verify?.(anchor) ?? [{ text: "Supply the server's CA, and turn verification on." }]),
+  ];
+}
+
+function draftFor(world: World, handshakes: [Handshake, ...Handshake[]]): Draft[] {
+  const [handshake] = handshakes;
+  const { checks, declaredAt, label, gravity } = handshake.client;
+  if (checks.mode !== 'skipped') return [];
+  const { host } = handshake.responder;
+  return [
+    {
+      subject: declaredAt.ref,
+      identity: [localKey(declaredAt.ref), host],
+      severity: checks.stock ? 'info' : noWorseThan('warning', gravity),
+      handshakes,
+      title: `${describeRef(declaredAt.ref)} skips verification of ${host}`,
+      explanation: [
+        `${label} accepts any certificate here, so whoever can intercept the traffic can pose as the server.`,
+        checks.stock,
+        withVerificationOn(handshake),
+      ]
+        .filter(Boolean)
+        .join(' '),
+      consequence: 'The connection is encrypted, but the server is not authenticated.',
+      evidence: [at(checks.at, 'Turns verification off.'), ...presentedEvidence(handshake)],
+      fix: stepsToVerify(world, handshake),
+    },
+  ];
+}
+
+export const verificationSkipped = defineRule({
+  id: 'verification-skipped',
+  summary: 'A client connects with certificate verification turned off.',
+  severity: '`warning`, or `info` where the software ships that way, as metrics-server does.',
+  details: 'Also says what would happen with verification on, and what to change first so that it can be turned on.',
+  check({ world, handshakes }) {
+    const skipping = handshakes.filter(({ client }) => client.checks.mode === 'skipped');
+    const groups = groupBy(skipping, ({ client, responder }) => `${refKey(client.declaredAt.ref)} ${responder.host}`);
+    return [...groups.values()].flatMap((group) => draftFor(world, group));
+  },
+});
