@@ -59,7 +59,7 @@ export async function openScanner(settings: Settings, { live }: { live: boolean 
     live,
     judge: {
       evaluate: (inventory, at) => evaluate({ ...basis, inventory, at }),
-      certificateDer: (inventory, sha256) => findCertificate({ ...basis, inventory, at: Date.now() }, sha256)?.der,
+      certificateDer: (inventory, sha256) => findCertificate({ ...basis, inventory }, sha256)?.der,
     },
   });
 }
