@@ -36,7 +36,7 @@ export function patchStep(cluster: Cluster, text: string, ref: Ref, patchType: P
   return { ...commandStep(text, code), change: { type: 'patch', ref, patchType, patch } };
 }
 
-interface Manifest {
+export interface Manifest {
   apiVersion: string;
   kind: string;
   metadata: { name: string; namespace?: string };

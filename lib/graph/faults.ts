@@ -23,6 +23,8 @@ export type Side = 'server' | 'client';
 export type Fault =
   /** `fix` replaces the rule's general advice, and `note` adds the adapter's own words. */
   | { type: 'missing'; reference: Reference; elsewhere: Ref[]; note?: string; fix?: FixStep[] }
+  /** The reference crosses into a namespace that does not allow it. `why` is a sentence. */
+  | { type: 'not-permitted'; reference: Reference; why: string; fix: FixStep[] }
   | { type: 'unloadable'; stored: Stored<Material>; problem: LoadProblem }
   /** The material is sound, but this consumer will not take it. `cause` follows the object's name. */
   | { type: 'unusable'; place: Place; cause: string; fix: FixStep[] }

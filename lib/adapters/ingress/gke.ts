@@ -1,0 +1,85 @@
+import { isDefined } from '@/lib/collections';
+import { ASK_THE_SERVER, failedServing, unknownServing, type Serving } from '@/lib/graph/serving';
+import type { Cluster } from '@/lib/inventory/cluster';
+import { valueOf } from '@/lib/material/references';
+import { annotateStep, annotationOf, annotationPlace } from '../edge/annotations';
+import { grpcOverHttp1, unverifiedHop, type Backend, type Hop } from '../edge/backend';
+import { covers, serveConfigured } from '../edge/certificates';
+import { plainHttp } from '../edge/door';
+import type { FixStep } from '@/lib/model/finding';
+import type { Controller } from './controller';
+import { entryMeantFor, type Claim } from './spec';
+
+const LABEL = 'Google Cloud Load Balancing';
+const OUTSIDE_CERTIFICATES = ['networking.gke.io/managed-certificates', 'ingress.gcp.kubernetes.io/pre-shared-cert'];
+const APP_PROTOCOLS = 'cloud.google.com/app-protocols';
+const OLD_APP_PROTOCOLS = 'service.alpha.kubernetes.io/app-protocols';
+
+const AT_GOOGLE = unknownServing(
+  'The load balancer takes its certificate from Google Cloud, not from a Secret.',
+  ASK_THE_SERVER,
+);
+const NOT_SYNCED = unknownServing(
+  'While a Secret cannot be loaded, the load balancer keeps the certificates that it last had, if any.',
+  ASK_THE_SERVER,
+);
+
+const hasOutsideCertificate = ({ ingress }: Claim): boolean =>
+  OUTSIDE_CERTIFICATES.some((name) => annotationOf(ingress, name));
+
+/** Each Ingress has a balancer of its own, which picks among all its certificates by SNI and else serves the first. */
+function serve(claim: Claim, name: string): Serving {
+  if (hasOutsideCertificate(claim)) return AT_GOOGLE;
+  const pairs = claim.tls.map(({ pair }) => pair).filter(isDefined);
+  const meant = entryMeantFor(claim)?.pair;
+  const loaded = pairs.map(valueOf).filter(isDefined);
+  const covering = [valueOf(meant), ...loaded].find((pair) => pair && covers(pair, name));
+  if (covering) return serveConfigured(covering);
+  const problem = [meant, ...pairs].find((pair) => pair && pair.state !== 'found');
+  if (problem && problem.state !== 'found') return failedServing(problem, NOT_SYNCED);
+  return loaded[0] ? serveConfigured(loaded[0]) : AT_GOOGLE;
+}
+
+function hop(cluster: Cluster, backend: Backend): Hop {
+  const { service, port } = backend;
+  if (!service) return {};
+  const annotation = annotationOf(service, OLD_APP_PROTOCOLS) ? OLD_APP_PROTOCOLS : APP_PROTOCOLS;
+  const written = (annotationOf(service, annotation) ?? '').matchAll(/"([^"]*)"\s*:\s*"(\w+)"/g);
+  const protocols = Object.fromEntries([...written].map(([, name = '', protocol]) => [name, protocol]));
+  const protocol = protocols[port?.name ?? ''] ?? 'HTTP';
+  const set = (value: string): FixStep[] => [
+    annotateStep(cluster, `Have the load balancer speak ${value} to this port.`, service, {
+      [annotation]: JSON.stringify({ ...protocols, [port?.name ?? '']: value }),
+    }),
+  ];
+  const isTls = protocol === 'HTTPS' || protocol === 'HTTP2';
+  return {
+    ...(isTls &&
+      unverifiedHop(
+        annotationPlace(cluster, service, annotation),
+        "Google's load balancer does not verify an Ingress's backends.",
+      )),
+    faults:
+      protocol.startsWith('HTTP') && protocol !== 'HTTP2'
+        ? grpcOverHttp1(backend, 'The load balancer speaks HTTP/1.1 to it, and HTTP/2 only over TLS.', () =>
+            set('HTTP2'),
+          )
+        : undefined,
+    remedies: { protocol: () => set(isTls ? 'HTTP' : 'HTTPS') },
+  };
+}
+
+export const gke: Controller = {
+  label: LABEL,
+  controllerName: /^(k8s\.io\/ingress-gce|networking\.gke\.io\/)/,
+  className: /^gce(-internal|-regional-external)?$/,
+  annotations: [...OUTSIDE_CERTIFICATES, APP_PROTOCOLS, OLD_APP_PROTOCOLS],
+  behaviour: ({ cluster }) => ({
+    door: (claim) => ({
+      expectsTls: claim.tls.length > 0 || hasOutsideCertificate(claim),
+      secure: (name) => serve(claim, name),
+      plain: () => plainHttp(LABEL),
+    }),
+    hop: (_, backend) => hop(cluster, backend),
+  }),
+};

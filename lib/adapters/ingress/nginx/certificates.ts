@@ -1,0 +1,108 @@
+// Which certificate ingress-nginx serves for a host.
+import { isDefined } from '@/lib/collections';
+import { patchStep } from '@/lib/fix/kubectl';
+import type { Fault } from '@/lib/graph/faults';
+import { failedServing, type Serving } from '@/lib/graph/serving';
+import type { LoadedPair } from '@/lib/material/key-pair';
+import { valueOf } from '@/lib/material/references';
+import { commonNameCovers } from '@/lib/pki/hostname';
+import { namesOf } from '@/lib/pki/names';
+import { code } from '@/lib/text/words';
+import { flagOf } from '@/lib/workloads/settings';
+import { covers, notCovered, serveConfigured } from '../../edge/certificates';
+import { withFault } from '../../edge/door';
+import { wildcardOf } from '../../edge/hosts';
+import { controllerUnseen, serveFlaggedSecret, type Site } from '../controller';
+import { overruled } from '../shadow';
+import { entryListing, entryMeantFor, perHost, type Claim, type TlsEntry } from '../spec';
+import { isCanary, LABEL } from './settings';
+
+const FAKE: Serving = {
+  presents: {
+    type: 'throwaway',
+    names: ['ingress.local'],
+    description: "ingress-nginx's built-in Kubernetes Ingress Controller Fake Certificate",
+  },
+  assumptions: ['No CDN or load balancer outside the cluster ends TLS first.'],
+};
+
+function defaultCertificate({ process }: Site): Serving {
+  if (!process) return controllerUnseen(LABEL);
+  const flag = flagOf(process, 'default-ssl-certificate');
+  return flag?.text === '' || !flag ? FAKE : serveFlaggedSecret(process, flag, FAKE);
+}
+
+/** Unlike its clients, the controller falls back on the Common Name of a certificate without DNS names. */
+function accepts(pair: LoadedPair, host: string): boolean {
+  const [leaf] = pair.chain;
+  return covers(pair, host) || (leaf.dnsNames.length === 0 && commonNameCovers(namesOf(leaf), host));
+}
+
+/** The first entry that lists the host, else the first whose Secret covers it, or might if it could be read. */
+const entryOf = (claim: Claim): TlsEntry | undefined =>
+  entryListing(claim) ??
+  claim.tls.find(({ pair }) => pair?.state === 'found' && covers(pair.value, claim.host)) ??
+  claim.tls.find(({ pair }) => pair?.state === 'unknown');
+
+const isKnownToMiss = ({ presents }: Serving, host: string): boolean =>
+  presents.type === 'throwaway' ||
+  (presents.type === 'chain' && presents.pair !== undefined && !covers(presents.pair, host));
+
+function serveOwn(claim: Claim, fallback: Serving): Serving {
+  const { host, tls } = claim;
+  // A host that no entry takes may be meant for the default certificate. If that cannot be, blame the likeliest Secret.
+  const pair = (entryOf(claim) ?? entryMeantFor(claim) ?? (isKnownToMiss(fallback, host) ? tls[0] : undefined))?.pair;
+  if (!pair) return fallback;
+  if (pair.state !== 'found') return failedServing(pair, fallback);
+  return pair === entryOf(claim)?.pair && accepts(pair.value, host)
+    ? serveConfigured(pair.value)
+    : withFault(fallback, notCovered(pair.value, host));
+}
+
+function needsRule({ cluster }: Site, { ingress, host, place }: Claim): Fault {
+  const { rules = [] } = ingress.spec ?? {};
+  const index = rules.findIndex((rule) => !rule.host);
+  const patch =
+    index < 0
+      ? { op: 'add', path: '/spec/rules', value: [{ host }] }
+      : { op: 'add', path: `/spec/rules/${index}/host`, value: host };
+  return {
+    type: 'unusable',
+    place,
+    cause: `has no rule for ${host}, and ${LABEL} serves a Secret only for the hosts of rules`,
+    fix: [patchStep(cluster, `Name ${code(host)} in a rule.`, place.ref, 'json', [patch])],
+  };
+}
+
+const OLDEST_WINS = `${LABEL} takes a host's certificate from the oldest Ingress that has the host and a ${code('spec.tls')}, even if that leaves it with the default one.`;
+
+export interface Certificates {
+  /** The Ingress that decides a host's certificate, if any does. */
+  deciderOf(host: string): Claim | undefined;
+  serve(claim: Claim): Serving;
+}
+
+export function certificatesOf(site: Site): Certificates {
+  const fallback = defaultCertificate(site);
+  const contenders = perHost((host) =>
+    (site.claims.get(host) ?? []).filter(
+      ({ hasRule, tls, ingress }) => hasRule && tls.length > 0 && !isCanary(ingress),
+    ),
+  );
+  const deciderOf = (host: string): Claim | undefined => contenders(host)[0] ?? contenders(wildcardOf(host))[0];
+  return {
+    deciderOf,
+    serve(claim) {
+      const decider = deciderOf(claim.host);
+      if (!decider) {
+        const isIgnored =
+          !claim.hasRule && isDefined(valueOf(entryOf(claim)?.pair)) && isKnownToMiss(fallback, claim.host);
+        return isIgnored ? withFault(fallback, needsRule(site, claim)) : fallback;
+      }
+      const serving = serveOwn(decider, fallback);
+      if (decider === claim || isCanary(claim.ingress)) return serving;
+      const by = (entryOf(decider) ?? decider.tls[0] ?? decider).place;
+      return overruled(claim.host, entryOf(claim), { by, serving }, OLDEST_WINS);
+    },
+  };
+}

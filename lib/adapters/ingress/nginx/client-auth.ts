@@ -1,0 +1,44 @@
+import type { Fact } from '@/lib/graph/facts';
+import type { Serving } from '@/lib/graph/serving';
+import { keyOf } from '@/lib/material/references';
+import { code } from '@/lib/text/words';
+import { annotationOf, annotationPlace } from '../../edge/annotations';
+import type { Site } from '../controller';
+import type { Ingress } from '../kinds';
+import { annotatedSecret, ANNOTATION, LABEL } from './settings';
+
+interface ClientAuth {
+  settings?: Serving['clientAuth'];
+  /** The handshake goes through in these cases, so no connection would show them. */
+  faults: Fact[];
+}
+
+/** What `auth-tls-secret` makes ingress-nginx ask of callers. */
+export function clientAuthOf(site: Site, ingress: Ingress): ClientAuth {
+  const { cluster } = site;
+  const secret = annotatedSecret(site, ingress, ANNOTATION.authSecret);
+  if (!secret || secret.state === 'unknown') return { faults: [] };
+  const loose = { type: 'fault', cluster: cluster.name, severity: 'critical' } as const;
+  const denied = `${LABEL} answers every request to the Ingress's hosts with 403.`;
+  if (secret.state === 'broken') return { faults: [{ ...loose, fault: secret.fault, consequence: denied }] };
+
+  const mode = annotationOf(ingress, ANNOTATION.authVerify) ?? 'on';
+  const ca = keyOf(cluster, secret.value, 'ca.crt', annotationPlace(cluster, ingress, ANNOTATION.authSecret));
+  if (ca.state === 'broken') {
+    const isIgnored = 'tls.crt' in secret.value.data;
+    if (isIgnored && mode === 'off') return { faults: [] };
+    const open = `Without ${code('ca.crt')}, ${LABEL} asks for no client certificate and lets everybody in.`;
+    return { faults: [{ ...loose, fault: ca.fault, consequence: isIgnored ? open : denied }] };
+  }
+  if (ca.state === 'found' && ca.value.value.type === 'material' && ca.value.value.loadable.length === 0) {
+    const { value } = ca.value;
+    const fault = {
+      type: 'unloadable',
+      stored: { ...ca.value, value },
+      problem: value.defect ?? 'no-certificate',
+    } as const;
+    return { faults: [{ ...loose, fault, consequence: denied }] };
+  }
+  if (mode === 'off' || mode === 'optional_no_ca') return { faults: [] };
+  return { settings: { trust: { bundles: [ca] }, required: mode !== 'optional' }, faults: [] };
+}

@@ -1,0 +1,67 @@
+import { Secret } from '@/lib/inventory/kinds/storage';
+import { settingOf } from '@/lib/inventory/value';
+import { broken, follow, type Resolved } from '@/lib/material/references';
+import type { FixStep } from '@/lib/model/finding';
+import { code } from '@/lib/text/words';
+import { annotateStep, annotationOf, annotationPlace, isTrue } from '../../edge/annotations';
+import { flaggedConfigMap, type Site } from '../controller';
+import type { Ingress } from '../kinds';
+
+export const LABEL = 'ingress-nginx';
+
+const prefixed = (name: string): string => `nginx.ingress.kubernetes.io/${name}`;
+
+export const ANNOTATION = {
+  canary: prefixed('canary'),
+  forceRedirect: prefixed('force-ssl-redirect'),
+  passthrough: prefixed('ssl-passthrough'),
+  protocol: prefixed('backend-protocol'),
+  proxySecret: prefixed('proxy-ssl-secret'),
+  proxyVerify: prefixed('proxy-ssl-verify'),
+  proxyName: prefixed('proxy-ssl-name'),
+  authSecret: prefixed('auth-tls-secret'),
+  authVerify: prefixed('auth-tls-verify-client'),
+};
+
+export const isCanary = (ingress: Ingress): boolean => isTrue(annotationOf(ingress, ANNOTATION.canary));
+
+/** A key of the controller's ConfigMap. */
+export const configured = ({ process }: Site, key: string): string | undefined =>
+  settingOf(flaggedConfigMap(process, 'configmap')?.data[key]);
+
+/** False when the image's tag does not say. */
+export function isAtLeast({ process }: Site, minor: number): boolean {
+  const version = /:(?:nginx-|v)?1\.(\d+)\./.exec(process?.container.image ?? '')?.[1];
+  return Number(version) >= minor;
+}
+
+function refusesOtherNamespaces(site: Site): boolean {
+  const allowed = configured(site, 'allow-cross-namespace-resources');
+  return allowed === undefined ? isAtLeast(site, 12) : !isTrue(allowed);
+}
+
+/** The Secret that an annotation names as `namespace/name`. If it is broken, ingress-nginx denies every request. */
+export function annotatedSecret(site: Site, ingress: Ingress, annotation: string): Resolved<Secret> | undefined {
+  const { cluster } = site;
+  const written = annotationOf(ingress, annotation);
+  if (written === undefined) return undefined;
+  const from = annotationPlace(cluster, ingress, annotation);
+  const own = ingress.metadata.namespace;
+  const parts = written.split('/');
+  const name = parts.at(-1) ?? '';
+  const pointHome = (text: string): FixStep[] => [
+    annotateStep(cluster, text, ingress, { [annotation]: `${own}/${name}` }),
+  ];
+  if (parts.length !== 2) {
+    const cause = `names its Secret as ${written}, where ${LABEL} wants namespace/name`;
+    return broken({ type: 'unusable', place: from, cause, fix: pointHome('Put the namespace before the name.') });
+  }
+  const namespace = parts[0] || own;
+  if (namespace === own || !refusesOtherNamespaces(site)) return follow(cluster, Secret, { from, namespace, name });
+  return broken({
+    type: 'not-permitted',
+    reference: { from, to: { cluster: cluster.name, kind: Secret.kind, namespace, name } },
+    why: `${LABEL} logs ${code('cross namespace secrets are not supported')} unless its ConfigMap sets ${code('allow-cross-namespace-resources')}, which is off by default from 1.12.`,
+    fix: pointHome(`Copy the Secret into namespace ${code(own ?? '')}, and name the copy.`),
+  });
+}

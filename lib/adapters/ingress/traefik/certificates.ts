@@ -1,0 +1,143 @@
+// Traefik puts every Secret that anything names into one pool, and picks from it by SNI alone.
+import { unique } from '@/lib/collections';
+import { ASK_THE_SERVER, failedServing, servePair, unknownServing, type Serving } from '@/lib/graph/serving';
+import type { Cluster } from '@/lib/inventory/cluster';
+import type { KubeObject } from '@/lib/inventory/object';
+import { followTlsSecret, type LoadedPair } from '@/lib/material/key-pair';
+import { valueOf, type Resolved } from '@/lib/material/references';
+import { qualifiedName, type Place } from '@/lib/model/ref';
+import { compareText } from '@/lib/text/words';
+import { annotationOf } from '../../edge/annotations';
+import { covers, notCovered, serveConfigured } from '../../edge/certificates';
+import { REJECTED, withFault } from '../../edge/door';
+import { wildcardOf } from '../../edge/hosts';
+import { controllerUnseen, type Site } from '../controller';
+import { overruled } from '../shadow';
+import { entryMeantFor, listHostStep, tlsEntriesOf, type Claim } from '../spec';
+import { INGRESS_ROUTES, TLS_OPTIONS, TLS_STORES, type TlsStore } from './kinds';
+import { ANNOTATION, hasConfigFile, LABEL, optionOf } from './settings';
+
+const GENERATED: Serving = {
+  presents: { type: 'throwaway', names: ['traefik.default'], description: "Traefik's built-in TRAEFIK DEFAULT CERT" },
+  assumptions: ['No CDN or load balancer outside the cluster ends TLS first.'],
+};
+const FROM_ACME = unknownServing(
+  'Traefik gets this certificate by ACME and keeps it in its own storage.',
+  ASK_THE_SERVER,
+);
+const FROM_FILE = unknownServing(
+  "Traefik's configuration file, which is not read, can supply this certificate.",
+  ASK_THE_SERVER,
+);
+const STORE_UNREAD = unknownServing(
+  'A TLSStore can supply this certificate, and none could be seen.',
+  'Let trustmap read tlsstores.traefik.io, or add them to the files.',
+);
+
+interface Offer {
+  place: Place;
+  pair?: Resolved<LoadedPair>;
+}
+
+interface Pooled {
+  place: Place;
+  pair: LoadedPair;
+  /** Its names, sorted and joined. Of the certificates that match, Traefik serves the one whose key sorts last. */
+  key: string;
+}
+
+function offerOf(cluster: Cluster, owner: KubeObject, field: string, name: string | undefined): Offer {
+  const place = { ref: cluster.ref(owner), field };
+  return {
+    place,
+    pair: name ? followTlsSecret(cluster, { from: place, namespace: owner.metadata.namespace, name }) : undefined,
+  };
+}
+
+const offersOf = ({ cluster, ingresses }: Site, store: TlsStore | undefined): Offer[] => [
+  ...ingresses.flatMap((ingress) => tlsEntriesOf(cluster, ingress)),
+  ...INGRESS_ROUTES.flatMap((kind) => cluster.list(kind)).map((route) =>
+    offerOf(cluster, route, 'spec.tls.secretName', route.spec?.tls?.secretName),
+  ),
+  ...(store?.spec?.certificates ?? []).flatMap(({ secretName }, index) =>
+    store ? [offerOf(cluster, store, `spec.certificates[${index}].secretName`, secretName)] : [],
+  ),
+];
+
+function pooled({ place, pair: resolved }: Offer): Pooled[] {
+  const pair = valueOf(resolved);
+  if (!pair) return [];
+  const [{ subject, dnsNames, ipAddresses }] = pair.chain;
+  const names = unique([subject.commonName ?? '', ...dnsNames, ...ipAddresses]).filter(Boolean);
+  return [
+    {
+      place,
+      pair,
+      key: names
+        .map((name) => name.toLowerCase())
+        .sort()
+        .join(','),
+    },
+  ];
+}
+
+/** Between certificates for the very same names, the first Secret in order of namespace and name stays. */
+const preferredFirst = (a: Pooled, b: Pooled): number =>
+  compareText(b.key, a.key) ||
+  compareText(qualifiedName(a.pair.certificate.place.ref), qualifiedName(b.pair.certificate.place.ref));
+
+function poolOf(offers: readonly Offer[]): (name: string) => Pooled | undefined {
+  const best = new Map<string, Pooled>();
+  for (const entry of offers.flatMap(pooled).sort(preferredFirst)) {
+    for (const name of entry.key.split(',')) if (!best.has(name)) best.set(name, entry);
+  }
+  return (name) => [name, wildcardOf(name)].flatMap((each) => best.get(each) ?? []).sort(preferredFirst)[0];
+}
+
+function defaultCertificate({ cluster, process }: Site, store: TlsStore | undefined): Serving {
+  if (process && optionOf(process, /^entrypoints\..*\.certresolver$/)) return FROM_ACME;
+  const options = TLS_OPTIONS.flatMap((kind) => cluster.list(kind)).find(({ metadata }) => metadata.name === 'default');
+  if (options?.spec?.sniStrict) return REJECTED;
+  const secretName = store?.spec?.defaultCertificate?.secretName;
+  const pair = store && offerOf(cluster, store, 'spec.defaultCertificate.secretName', secretName).pair;
+  if (pair)
+    return servePair(pair, 'default', `the default certificate of Traefik's TLSStore, Secret ${secretName}`, GENERATED);
+  if (store?.spec?.defaultGeneratedCert) return FROM_ACME;
+  if (!process) return controllerUnseen(LABEL);
+  return hasConfigFile(process) ? FROM_FILE : GENERATED;
+}
+
+const ONE_POOL = 'Traefik pools the Secrets of all Ingresses and picks one by its names alone, whatever its dates.';
+
+function serveFromPool(claim: Claim, name: string, chosen: Pooled): Serving {
+  const serving = serveConfigured(chosen.pair);
+  const own = entryMeantFor(claim);
+  if (own?.pair?.state === 'broken') return withFault(serving, own.pair.fault);
+  // Any certificate of the pool may answer for a host. That only does harm when it runs out before the host's own.
+  const outlasts = (valueOf(own?.pair)?.chain[0].notAfter ?? 0) > chosen.pair.chain[0].notAfter;
+  return outlasts ? overruled(name, own, { by: chosen.place, serving }, ONE_POOL) : serving;
+}
+
+export function certificatesOf(site: Site): (claim: Claim, name: string) => Serving {
+  const { cluster } = site;
+  const store = TLS_STORES.flatMap((kind) => cluster.list(kind)).find(({ metadata }) => metadata.name === 'default');
+  const mayHaveStore = !store && TLS_STORES.every((kind) => cluster.whyNotRead(kind));
+  const pick = poolOf(offersOf(site, store));
+  const byDefault = defaultCertificate(site, store);
+  return (claim, name) => {
+    const own = entryMeantFor(claim)?.pair;
+    if (own?.state === 'unknown') return failedServing(own);
+    const chosen = pick(name);
+    if (chosen) return serveFromPool(claim, name, chosen);
+    const fallback = annotationOf(claim.ingress, ANNOTATION.resolver) ? FROM_ACME : byDefault;
+    const unread = claim.tls.find(({ pair }) => pair?.state === 'unknown')?.pair;
+    if (unread?.state === 'unknown') return failedServing(unread);
+    if (own?.state === 'broken') return failedServing(own, fallback);
+    if (own && !covers(own.value, name)) return withFault(fallback, notCovered(own.value, name));
+    if (fallback === REJECTED) {
+      const cause = `has no certificate for ${name}, and Traefik's default TLSOption sets sniStrict`;
+      return withFault(fallback, { type: 'unusable', place: claim.place, cause, fix: [listHostStep(cluster, claim)] });
+    }
+    return fallback === GENERATED && mayHaveStore ? STORE_UNREAD : fallback;
+  };
+}

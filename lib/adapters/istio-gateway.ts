@@ -1,0 +1,209 @@
+// Istio's own Gateway resource, as opposed to Gateway API's.
+import { addTo, getOrCreate, isDefined, unique, uniqueBy, type NonEmpty } from '@/lib/collections';
+import type { Fact } from '@/lib/graph/facts';
+import { ASK_THE_SERVER, failedServing, unknownServing, type Serving } from '@/lib/graph/serving';
+import type { Cluster } from '@/lib/inventory/cluster';
+import { fields, integer, list, text, textMap } from '@/lib/inventory/fields';
+import { defineKind, type ObjectOf } from '@/lib/inventory/kind';
+import { Secret } from '@/lib/inventory/kinds/storage';
+import { hasLabels } from '@/lib/inventory/selectors';
+import { loadBoth, type LoadedPair } from '@/lib/material/key-pair';
+import { andThen, follow, keyOf, type Pointer, type Resolved } from '@/lib/material/references';
+import type { Stored } from '@/lib/material/stored';
+import { describeRef, qualifiedName, type Place } from '@/lib/model/ref';
+import { code } from '@/lib/text/words';
+import { workloadsOf, type Workload } from '@/lib/workloads/workload';
+import type { Adapter } from './adapter';
+import { BALANCER_ANNOTATIONS, balancerBefore } from './edge/balancer';
+import { serveConfigured } from './edge/certificates';
+import { plainHttp } from './edge/door';
+import { gatewayHostFacts } from './edge/gateway-host';
+import { intersect, isWildcard, oldestFirst, patternsFor } from './edge/hosts';
+
+const LABEL = 'Istio gateway';
+const served = {
+  group: 'networking.istio.io',
+  versions: ['v1', 'v1beta1', 'v1alpha3'],
+  namespaced: true,
+  custom: true,
+};
+
+const IstioGateway = defineKind(
+  { ...served, kind: 'Gateway', plural: 'gateways' },
+  {
+    spec: fields({
+      selector: textMap,
+      servers: list(
+        fields({
+          hosts: list(text),
+          port: fields({ number: integer, protocol: text }),
+          tls: fields({ mode: text, credentialName: text }),
+        }),
+      ),
+    }),
+  },
+);
+type IstioGateway = ObjectOf<typeof IstioGateway>;
+
+/** Read for the names that stand behind a Gateway's wildcards. */
+const VirtualService = defineKind(
+  { ...served, kind: 'VirtualService', plural: 'virtualservices' },
+  { spec: fields({ hosts: list(text), gateways: list(text) }) },
+);
+
+/** One host of one of a Gateway's servers. */
+interface Server {
+  place: Place;
+  host: string;
+  port: number;
+  isTls: boolean;
+  /** Names the pods that serve it, which several Gateways can share. */
+  proxy: string;
+  serving: Serving;
+}
+
+const RESET: Serving = { presents: { type: 'nothing', error: 'read: connection reset by peer' } };
+
+function loadCredential(cluster: Cluster, pointer: Pointer): Resolved<LoadedPair> {
+  return andThen(follow(cluster, Secret, pointer), (secret) => {
+    const [certificate, key] = 'cert' in secret.data ? ['cert', 'key'] : ['tls.crt', 'tls.key'];
+    return loadBoth(keyOf(cluster, secret, certificate, pointer.from), keyOf(cluster, secret, key, pointer.from));
+  });
+}
+
+/** From the Secret `<credentialName>-cacert`, else from the credential itself. */
+function clientCa(cluster: Cluster, pointer: Pointer): Resolved<Stored> {
+  const apart = cluster.get(Secret, pointer.namespace, `${pointer.name}-cacert`);
+  return andThen(follow(cluster, Secret, apart ? { ...pointer, name: apart.metadata.name } : pointer), (secret) =>
+    keyOf(cluster, secret, 'cacert' in secret.data ? 'cacert' : 'ca.crt', pointer.from),
+  );
+}
+
+function serveTls(
+  cluster: Cluster,
+  proxy: Workload | undefined,
+  from: Place,
+  { mode = 'PASSTHROUGH', credentialName: name = '' },
+): Serving {
+  if (!/^(SIMPLE|(OPTIONAL_)?MUTUAL)$/.test(mode) || !/^[\w.-]+$/.test(name)) {
+    return unknownServing(`The server is in ${mode} mode, and takes no certificate from a Secret.`, ASK_THE_SERVER);
+  }
+  if (!proxy) {
+    return unknownServing(
+      `Istio looks for Secret ${name} in the namespace of the gateway's pods, and which that is could not be told.`,
+      "Include the Istio gateway's namespace in the scan, or ask the server with --probe.",
+    );
+  }
+  const pointer = { from, namespace: proxy.ref.namespace, name };
+  const pair = loadCredential(cluster, pointer);
+  if (pair.state === 'broken' && pair.fault.type === 'missing' && !pair.fault.reference.part) {
+    const note = `Istio reads ${code('credentialName')} from the namespace of the gateway's pods (${describeRef(proxy.ref)}), wherever the Gateway is.`;
+    return { ...RESET, faults: [{ ...pair.fault, note }] };
+  }
+  if (pair.state !== 'found') return failedServing(pair, RESET);
+  if (mode === 'SIMPLE') return serveConfigured(pair.value);
+  const ca = clientCa(cluster, pointer);
+  if (ca.state === 'broken') return failedServing(ca, RESET);
+  return { ...serveConfigured(pair.value), clientAuth: { trust: { bundles: [ca] }, required: mode === 'MUTUAL' } };
+}
+
+/** A selector reaches into every namespace. Of pods in several, those beside the Gateway are the ones meant. */
+function proxyAmong(selected: readonly Workload[], { metadata }: IstioGateway): Workload | undefined {
+  const isOnePlace = unique(selected.map(({ ref }) => ref.namespace)).length === 1;
+  return isOnePlace ? selected[0] : selected.find(({ ref }) => ref.namespace === metadata.namespace);
+}
+
+function serversOf(cluster: Cluster, gateway: IstioGateway, selected: readonly Workload[]): Server[] {
+  const ref = cluster.ref(gateway);
+  const workload = proxyAmong(selected, gateway);
+  const balancer = workload && balancerBefore(cluster, workload);
+  const proxy = describeRef(workload?.ref ?? ref);
+  return (gateway.spec?.servers ?? []).flatMap(
+    ({ hosts = [], port: { number: port, protocol = '' } = {}, tls = {} }, index) => {
+      const isTls = /^(HTTPS|TLS)$/i.test(protocol) || tls.credentialName !== undefined;
+      if (port === undefined || !(isTls || /^(HTTP2?|GRPC)$/i.test(protocol))) return [];
+      const field = `spec.servers[${index}]`;
+      const serving =
+        balancer ??
+        (isTls ? serveTls(cluster, workload, { ref, field: `${field}.tls.credentialName` }, tls) : plainHttp(LABEL));
+      const place = { ref, field: `${field}.hosts` };
+      return hosts.map((host) => ({
+        place,
+        host: host.replace(/^.*\//, '').toLowerCase(),
+        port,
+        isTls,
+        proxy,
+        serving,
+      }));
+    },
+  );
+}
+
+/** The hosts of VirtualServices, by the `namespace/name` of each Gateway that they are bound to. */
+function routedHosts(cluster: Cluster): Map<string, NonEmpty<{ host: string; place: Place }>> {
+  const byGateway = new Map<string, NonEmpty<{ host: string; place: Place }>>();
+  for (const service of cluster.list(VirtualService)) {
+    const place = { ref: cluster.ref(service), field: 'spec.hosts' };
+    const { hosts = [], gateways = [] } = service.spec ?? {};
+    // Its names inside the mesh are not meant for callers from outside.
+    const outside = hosts.filter((host) => host.includes('.') && !/\.svc(\.|$)/.test(host) && !isWildcard(host));
+    for (const gateway of gateways) {
+      const key = gateway.includes('/') ? gateway : `${place.ref.namespace}/${gateway}`;
+      for (const host of outside) addTo(byGateway, key, { host: host.toLowerCase(), place });
+    }
+  }
+  return byGateway;
+}
+
+const socketKey = ({ proxy, port }: Server, host: string): string => `${proxy} ${host}:${port}`;
+
+function* facts(cluster: Cluster): Iterable<Fact> {
+  const selections = new Map<string, Workload[]>();
+  const servers = cluster
+    .list(IstioGateway)
+    .toSorted(oldestFirst)
+    .flatMap((gateway) => {
+      const { selector } = gateway.spec ?? {};
+      const selected = getOrCreate(selections, JSON.stringify(selector ?? null), () =>
+        selector ? workloadsOf(cluster).filter(({ template }) => hasLabels(template.metadata?.labels, selector)) : [],
+      );
+      return serversOf(cluster, gateway, selected);
+    });
+  const bySocket = new Map(servers.toReversed().map((server) => [socketKey(server, server.host), server]));
+  const secured = new Set(servers.filter(({ isTls }) => isTls).map(({ proxy, host }) => `${proxy} ${host}`));
+  const routed = routedHosts(cluster);
+  const entrances = servers.flatMap((server) => {
+    const behind = isWildcard(server.host) ? (routed.get(qualifiedName(server.place.ref)) ?? []) : [];
+    return [server, ...behind.filter(({ host }) => intersect(server.host, host))].map(({ host, place }) => ({
+      server,
+      host,
+      place,
+    }));
+  });
+  for (const { server, host, place } of uniqueBy(
+    entrances,
+    (each) => `${describeRef(each.place.ref)} ${socketKey(each.server, each.host)}`,
+  )) {
+    const { port, isTls, proxy } = server;
+    const serve = (name: string): Serving =>
+      (
+        patternsFor(name)
+          .map((pattern) => bySocket.get(socketKey(server, pattern)))
+          .find(isDefined) ?? server
+      ).serving;
+    const isCalled = isTls || !patternsFor(host).some((pattern) => secured.has(`${proxy} ${pattern}`));
+    const gateway = qualifiedName(server.place.ref);
+    yield* gatewayHostFacts(
+      { declaredAt: place, host, port, label: LABEL, serve, gateway, isTls, isCalled },
+      'Istio Gateway',
+    );
+  }
+}
+
+export const istioGateways: Adapter = {
+  title: 'Istio Gateway',
+  assumes: "Callers reach the gateway directly, on the port that the server names. Hops into the mesh are Istio's own.",
+  reads: [IstioGateway, VirtualService],
+  annotations: BALANCER_ANNOTATIONS,
+  facts,
+};
