@@ -5,6 +5,7 @@ export const FORMATS = {
   table: async () => (await import('./table')).table,
   json: async () => (await import('./json')).json,
   markdown: async () => (await import('./markdown')).markdown,
+  sarif: async () => (await import('./sarif')).sarif,
 } satisfies Record<string, () => Promise<Format>>;
 
 export type FormatName = keyof typeof FORMATS;

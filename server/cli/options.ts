@@ -68,6 +68,9 @@ export const SERVE_OPTIONS = {
   metricsHost: defaulted(word, '127.0.0.1', { value: 'ADDRESS', help: 'The address of --metrics-port' }),
 } satisfies OptionTable;
 
+/** Read before the others, and so not among them. */
+export const CONFIG_OPTION = optional(path, { value: 'FILE', help: 'A YAML file of settings and accepted findings' });
+
 export const OPTIONS = { ...SOURCE_OPTIONS, ...JUDGING_OPTIONS, ...SCAN_OPTIONS, ...SERVE_OPTIONS };
 
 export type Settings = SettingsOf<typeof OPTIONS> & {

@@ -2,7 +2,7 @@ import { Command, CommanderError, Option as Flag } from 'commander';
 import { version } from '@/package.json';
 import { ScanError } from '@/server/sources/source';
 import { flagOf, type Option, type OptionTable } from './option';
-import { JUDGING_OPTIONS, SCAN_OPTIONS, SERVE_OPTIONS, SOURCE_OPTIONS, type Settings } from './options';
+import { CONFIG_OPTION, JUDGING_OPTIONS, SCAN_OPTIONS, SERVE_OPTIONS, SOURCE_OPTIONS, type Settings } from './options';
 import { resolveSettings, strayVariables } from './settings';
 import { say } from './terminal';
 
@@ -49,11 +49,10 @@ function describeFlag(name: string, option: Option): Flag {
 
 /** Declares the flags, and returns the record into which their texts are collected as they are parsed. */
 function declareFlags(command: Command, own: OptionTable): Record<string, string[]> {
-  const config: Pick<Option, 'help' | 'value'> = { value: 'FILE', help: 'A YAML file of settings' };
   const groups: Record<string, OptionTable> = {
     'Sources:': SOURCE_OPTIONS,
     'Judging:': JUDGING_OPTIONS,
-    'Options:': { ...own, config: { ...config, read: () => undefined } },
+    'Options:': { ...own, config: CONFIG_OPTION },
   };
   const given: Record<string, string[]> = {};
   for (const [heading, table] of Object.entries(groups)) {
@@ -79,7 +78,9 @@ export async function run(args: readonly string[]): Promise<number> {
   let status = 0;
   const program = new Command('trustmap')
     .description('Predicts every TLS handshake in a Kubernetes cluster, and says why it fails and what to change.')
-    .version(version)
+    .version(version, '-V, --version', 'Print the version')
+    .helpOption('-h, --help', 'Show this help')
+    .helpCommand('help [command]', "Show a command's flags")
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({ outputError: () => undefined })
@@ -94,6 +95,8 @@ export async function run(args: readonly string[]): Promise<number> {
       status = await runCommand(await resolveSettings(flags, process.env), command.args);
     });
   }
+  // `trustmap` alone is `trustmap serve`, so its help shows those flags.
+  program.configureHelp({ visibleOptions: () => [...(program.commands[0]?.options ?? []), ...program.options] });
   try {
     // kubectl takes `-o=json`, where commander would read the value as `=json`.
     const words = args.flatMap((word) => (/^-[a-z]=/.test(word) ? [word.slice(0, 2), word.slice(3)] : word));

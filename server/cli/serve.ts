@@ -1,4 +1,5 @@
 import { statusSentence } from '@/lib/report/summary';
+import { describeFailure } from '@/server/failure';
 import { isLoopback } from '@/server/http/access';
 import { dashboardListener, metricsListener } from '@/server/http/listeners';
 import { listen } from '@/server/http/listen';
@@ -54,5 +55,7 @@ export async function serve(given: Settings): Promise<number> {
   say(`Dashboard: ${url}`);
   if (settings.open) openBrowser(url);
   say(statusSentence(await scanned));
+  // From here on, one failed request must not take the dashboard away from everybody.
+  process.removeAllListeners('uncaughtException').on('uncaughtException', (error) => say(describeFailure(error)));
   return new Promise(() => undefined);
 }

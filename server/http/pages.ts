@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import type { IncomingMessage, Server, ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { createRequire } from 'node:module';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -17,15 +17,24 @@ async function prepareStandalone(dir: string): Promise<void> {
   Object.assign(process.env, { NODE_ENV: 'production', __NEXT_PRIVATE_STANDALONE_CONFIG: JSON.stringify(config) });
 }
 
+/** Next reports its own start-up on standard output, and has no setting against it. */
+async function quietly(start: () => Promise<void>): Promise<void> {
+  const { log } = console;
+  console.log = () => undefined;
+  await start().finally(() => (console.log = log));
+}
+
 /** Loads Next into this process, behind trustmap's own server, so that no request reaches it unchecked. */
-export async function loadPages(httpServer: Server): Promise<Pages> {
+export async function loadPages(server: Server): Promise<Pages> {
   const dev = process.env.NODE_ENV === 'development';
   const dir = dev ? process.cwd() : join(import.meta.dirname, 'web');
   process.env.NEXT_TELEMETRY_DISABLED = '1';
   if (!dev) await prepareStandalone(dir);
   const createApp = createRequire(join(dir, 'package.json'))('next') as typeof next;
-  const { port } = httpServer.address() as AddressInfo;
+  const { port } = server.address() as AddressInfo;
+  // Next takes WebSocket upgrades straight from the server that it is given. Only hot reloading has a use for them.
+  const httpServer = dev ? server : createServer();
   const app = createApp({ dev, dir, httpServer, hostname: 'localhost', port });
-  await app.prepare();
+  await quietly(() => app.prepare());
   return app.getRequestHandler();
 }

@@ -1,0 +1,85 @@
+import { isAbsolute } from 'node:path';
+import type { Location, Log, ReportingDescriptor, Result } from 'sarif';
+import { uniqueBy } from '@/lib/collections';
+import type { Finding, Severity } from '@/lib/model/finding';
+import { describeRef, refKey, type Ref } from '@/lib/model/ref';
+import { rules } from '@/lib/rules';
+import { jsonPieces } from './json';
+import type { Report } from './report';
+
+const LEVELS: Record<Severity, Result.level> = { critical: 'error', warning: 'warning', info: 'note' };
+
+/** GitHub shows no more than this for one result. */
+const MOST_RELATED = 100;
+
+/** In a SARIF message, square brackets make a link and braces a placeholder. */
+const literal = (text: string): string => text.replace(/[[\]]/g, '\\$&').replace(/[{}]/g, '$&$&');
+
+/** A relative path stays relative, which code scanning takes to mean the root of the repository. */
+function uriOf(file: string): string {
+  const path = file
+    .replace(/^\.[\\/]/, '')
+    .split(/[\\/]/)
+    .map(encodeURIComponent)
+    .join('/');
+  return isAbsolute(file) ? `file:///${path.replace(/^\//, '')}` : path;
+}
+
+function locationOf(ref: Ref, report: Report): Location {
+  const position = report.positionOf(ref);
+  return {
+    logicalLocations: [{ name: describeRef(ref), fullyQualifiedName: refKey(ref), kind: 'resource' }],
+    physicalLocation: position && {
+      artifactLocation: { uri: uriOf(position.file) },
+      region: { startLine: position.line ?? 1 },
+    },
+  };
+}
+
+function resultOf(finding: Finding, report: Report): Result {
+  const { rule, severity, title, explanation, consequence, fix, subject, related, accepted } = finding;
+  const steps = fix.flatMap(({ text, code, alternative }) => [`${alternative ? 'Or' : 'Fix'}: ${text}`, code]);
+  const locations = uniqueBy([subject, ...related], refKey).map((ref) => locationOf(ref, report));
+  // A subject that is missing has no line, but the object that names it has.
+  const primary = locations.find(({ physicalLocation }) => physicalLocation) ?? locations[0];
+  const others = locations.filter((location) => location !== primary);
+  return {
+    ruleId: rule,
+    level: LEVELS[severity],
+    message: { text: literal([title, explanation, consequence, ...steps].filter(Boolean).join('\n\n')) },
+    locations: primary && [primary],
+    relatedLocations: others.slice(0, MOST_RELATED),
+    partialFingerprints: { 'trustmapFinding/v1': `${finding.cluster}/${finding.id}` },
+    baselineState: report.isNew && (report.isNew(finding) ? 'new' : 'unchanged'),
+    suppressions: accepted ? [{ kind: 'external', status: 'accepted', justification: accepted.reason }] : [],
+  };
+}
+
+const descriptors = (): ReportingDescriptor[] =>
+  rules.map(({ id, summary, details }) => ({
+    id,
+    shortDescription: { text: summary },
+    fullDescription: { text: details },
+    help: { text: details, markdown: details },
+  }));
+
+/** SARIF 2.1.0. A gap is a notification of the run, not a result. */
+export function sarif(report: Report): Iterable<string> {
+  const { findings, gaps } = report.posture;
+  const toolExecutionNotifications = gaps.map(({ cluster, resource, reason }) => ({
+    level: 'warning' as const,
+    message: { text: literal(`Not read in ${cluster}: ${resource}: ${reason}`) },
+  }));
+  const log: Log = {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [
+      {
+        tool: { driver: { name: 'trustmap', version: report.version, rules: descriptors() } },
+        invocations: [{ executionSuccessful: true, toolExecutionNotifications }],
+        results: findings.map((finding) => resultOf(finding, report)),
+      },
+    ],
+  };
+  return jsonPieces(log);
+}

@@ -1,0 +1,132 @@
+// Runs the bundled command line, as a shell would.
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import type { Posture } from '@/lib/model/posture';
+import { bundleCli } from '@/scripts/cli-bundle';
+import { authority, leaf } from '@/test/certificates';
+import { folderWith } from '@/test/folder';
+import { admissionWebhook, ingressHost } from '@/test/objects';
+
+const bundle = mkdtempSync(join(tmpdir(), 'trustmap-cli-'));
+const broken = (name = 'policy') => admissionWebhook({ name, bundle: authority('other').pem });
+
+beforeAll(async () => {
+  await bundleCli(bundle);
+  writeFileSync(join(bundle, 'package.json'), '{ "type": "module" }');
+});
+afterAll(() => rmSync(bundle, { recursive: true }));
+
+/** Runs a shell script that has `trustmap`, in a folder of these files that is also its home. */
+function shell(script: string, files: Record<string, unknown> = {}) {
+  const cwd = folderWith(files);
+  const trustmap = 'trustmap() { "$NODE" "$BUNDLE/trustmap.js" "$@"; }';
+  const env = { PATH: process.env.PATH, HOME: cwd, NODE: process.execPath, BUNDLE: bundle };
+  return spawnSync('sh', ['-c', `${trustmap}; ${script}`], {
+    cwd,
+    env,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 26,
+    timeout: 50_000,
+  });
+}
+
+const postureOf = ({ stdout }: { stdout: string }): Posture => JSON.parse(stdout);
+
+test('the exit status follows --fail-on', () => {
+  const files = { 'broken.json': broken(), 'good.json': admissionWebhook() };
+  expect(shell('trustmap scan -f broken.json', files)).toMatchObject({
+    status: 1,
+    stderr: '',
+    stdout: expect.stringContaining('CRITICAL'),
+  });
+  expect(shell('trustmap scan -f broken.json --fail-on never', files).status).toBe(0);
+  expect(shell('trustmap scan -f - < good.json', files)).toMatchObject({ status: 0, stderr: '' });
+});
+
+test('--trust and --at reach the verdict', () => {
+  const root = authority('company');
+  const files = { 'shop.json': ingressHost({ chain: [leaf(root, ['shop.example.com'])] }), 'root.pem': root.pem };
+  const verdict = (flags: string) =>
+    postureOf(shell(`trustmap scan -o=json -f shop.json ${flags}`, files)).connections.find(
+      ({ name }) => name === 'shop.example.com',
+    )?.verdict;
+  expect(['', '--trust root.pem', '--trust root.pem --at +9999d'].map(verdict)).toEqual([
+    'unknown',
+    'trusted',
+    'fails',
+  ]);
+});
+
+test('a finding fails the scan unless it is accepted or in the baseline', () => {
+  const baseline = shell('trustmap scan -o json -f old.json', { 'old.json': broken() });
+  const accepted = postureOf(baseline).findings.map(({ id }) => ({ id, reason: 'Being retired' }));
+  const files = {
+    'old.json': broken(),
+    'new.json': broken('mutator'),
+    baseline: baseline.stdout,
+    config: { accepted },
+  };
+  expect(shell('trustmap scan -f old.json --baseline baseline', files).status).toBe(0);
+  expect(shell('trustmap scan -f old.json -f new.json --baseline baseline', files).status).toBe(1);
+  expect(shell('trustmap scan -f old.json --config config', files)).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('retired'),
+  });
+});
+
+test('large output reaches a slow reader whole, and a reader that leaves is no error', () => {
+  const files = { 'many.json': Array.from({ length: 60 }, (_, index) => broken(`hook-${index}`)) };
+  const slow = shell('trustmap scan -o json -f many.json | (sleep 1; cat)', files);
+  expect(slow.stdout.length).toBeGreaterThan(2 ** 17);
+  expect(postureOf(slow).connections).toHaveLength(60);
+  expect(shell('(trustmap scan -o json -f many.json; echo $? >&2) | head -c 1', files)).toMatchObject({
+    stdout: '{',
+    stderr: '1\n',
+  });
+});
+
+test.each([
+  ['scan', /kubeconfig.*--demo/],
+  ['--port 0', /kubeconfig.*--demo/],
+  ['scna', /unexpected "scna"/],
+  ['--demo scan', /put the command first/],
+  ['scan --token=MARKED', /^(?!.*MARKED).*unknown option '--token'/],
+  ['scan --form x', /Did you mean --from/],
+  ['scan -o yaml', /--output: expected table, json/],
+  ['scan -f', /argument missing/],
+  ['scan -f "$(printf "a\\033[2J")"', /a\\u001b\[2J: no such file/],
+  ['scan -f - < /dev/null', /standard input: no Kubernetes objects/],
+  ['scan --demo -f x', /--demo cannot be combined/],
+  ['scan -f x --trust /dev/null', /--trust \/dev\/null is empty/],
+  ['scan -f x --baseline /dev/null', /not the output of/],
+  ['--demo --host 0.0.0.0', /TRUSTMAP_AUTH_TOKEN/],
+])('trustmap %s gives one line and status 2', (args, message) => {
+  const { status, stdout, stderr } = shell(`trustmap ${args}`);
+  expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
+  expect(stderr).toMatch(/^trustmap: .*\n$/);
+  expect(stderr).toMatch(message);
+});
+
+test('--help names the sources and gives examples', () => {
+  expect(shell('trustmap --help')).toMatchObject({ status: 0, stdout: expect.stringMatching(/--from[^]*Examples/) });
+});
+
+test('input past the limits is refused within 96 MB of heap', () => {
+  const laughs = Array.from({ length: 30 }, (_, level) => `a${level + 1}: &a${level + 1} [${`*a${level},`.repeat(9)}]`);
+  const files = {
+    'good.json': admissionWebhook(),
+    'aliases.yaml': ['apiVersion: v1', 'kind: Secret', 'a0: &a0 x', ...laughs].join('\n'),
+    'deep.json': '{"a":'.repeat(1e6),
+    'deep.yaml': '['.repeat(1e6),
+    'expands.json.gz': gzipSync(Buffer.alloc(2 ** 26, ' ')),
+    'wide.yaml': `a: [${'1,'.repeat(5e6)}]`,
+    'wide.json': `[${'{},'.repeat(3e6)}{}]`,
+  };
+  const { gaps } = postureOf(shell('export NODE_OPTIONS=--max-old-space-size=96; trustmap scan -o json -f .', files));
+  expect(gaps.map(({ resource }) => resource)).toEqual(Object.keys(files).slice(1).sort());
+  for (const { reason } of gaps) expect(reason).toContain('the limit of');
+});

@@ -1,0 +1,124 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { Cluster } from '@/lib/inventory/cluster';
+import type { Posture } from '@/lib/model/posture';
+import { isoTime, MINUTE } from '@/lib/text/time';
+import { ScanError, type Source } from '@/server/sources/source';
+import { Scanner } from './scanner';
+
+const START = Date.UTC(2027, 0, 1);
+const EXPIRY = START + 5 * MINUTE;
+
+beforeEach(() => void vi.useFakeTimers({ now: START }));
+afterEach(() => void vi.useRealTimers());
+
+function sourceOf(name: string) {
+  const origin = { type: 'live', description: name } as const;
+  const cluster = new Cluster(name, origin);
+  return {
+    name,
+    origin,
+    cluster,
+    read: vi.fn<Source['read']>(async () => [cluster]),
+    follow: vi.fn<Required<Source>['follow']>(),
+  };
+}
+
+function scannerOf(sources: Source[], at?: number) {
+  const evaluate = vi.fn((inventory: Cluster[], time: number): Posture => ({
+    version: 1,
+    at: isoTime(time),
+    clusters: inventory.map(({ name, origin, revision }) => ({ name, origin, objects: revision })),
+    gaps: time < EXPIRY ? [] : [{ cluster: '', resource: 'expired', reason: '' }],
+    certificates: [],
+    connections: [],
+    findings: [],
+  }));
+  return {
+    evaluate,
+    scanner: new Scanner({ sources, at, live: true, judge: { evaluate, certificateDer: () => undefined } }),
+  };
+}
+
+test('requests share one scan, and see its progress', async () => {
+  const source = sourceOf('prod');
+  const progress = { step: 'Reading secrets', done: 1, total: 2, objects: 7 };
+  source.read.mockImplementation(async (report) => (report(progress), [source.cluster]));
+  const { scanner, evaluate } = scannerOf([source]);
+  const scans = [scanner.rescan(), scanner.rescan()];
+  expect(scanner.status()).toMatchObject({ revision: 0, progress });
+  await Promise.all(scans);
+  expect([source.read.mock.calls.length, evaluate.mock.calls.length]).toEqual([1, 1]);
+  expect(scanner.status()).toMatchObject({ revision: 1, progress: undefined, scannedAt: isoTime(START) });
+});
+
+test('the revision grows when time changes the posture, and not before', async () => {
+  const { scanner } = scannerOf([sourceOf('prod')]);
+  await scanner.rescan();
+  await vi.advanceTimersByTimeAsync(4 * MINUTE);
+  await scanner.rescan();
+  expect(scanner.status().revision).toBe(1);
+  await vi.advanceTimersByTimeAsync(2 * MINUTE);
+  expect(scanner.status().revision).toBe(2);
+});
+
+test('a failed source is a gap, and is tried again', async () => {
+  const dead = sourceOf('dead');
+  dead.read.mockRejectedValueOnce(new ScanError('refused'));
+  const { scanner } = scannerOf([sourceOf('prod'), dead]);
+  await scanner.rescan();
+  expect(scanner.status()).toMatchObject({ error: undefined, gaps: [{ cluster: 'dead', reason: 'refused' }] });
+  await vi.advanceTimersByTimeAsync(MINUTE + 10);
+  expect(scanner.status().gaps).toEqual([]);
+});
+
+test('a source that hangs holds up neither the first result nor a rescan', async () => {
+  const [prod, slow] = [sourceOf('prod'), sourceOf('slow')];
+  slow.read.mockReturnValue(new Promise(() => undefined));
+  const { scanner } = scannerOf([prod, slow]);
+  for (const revision of [1, 2]) {
+    prod.cluster.revision++;
+    void scanner.rescan();
+    await vi.advanceTimersByTimeAsync(3000);
+    expect(scanner.status()).toMatchObject({ revision, gaps: [{ cluster: 'slow', reason: 'still being read' }] });
+  }
+});
+
+test('a failed rescan keeps the last posture, marked as old', async () => {
+  const source = sourceOf('prod');
+  source.cluster.revision = 9;
+  const { scanner } = scannerOf([source]);
+  await scanner.rescan();
+  source.read.mockRejectedValueOnce(new ScanError('refused'));
+  await scanner.rescan();
+  expect(scanner.status()).toMatchObject({
+    error: 'refused',
+    clusters: [{ objects: 9 }],
+    gaps: [{ reason: 'shown as of 2027-01-01 00:00 UTC. refused' }],
+  });
+});
+
+test('a burst of changes is judged once, and a rescan ends the earlier watch', async () => {
+  const source = sourceOf('prod');
+  const { scanner, evaluate } = scannerOf([source]);
+  await scanner.rescan();
+  const [onChange, signal] = source.follow.mock.calls[0]!;
+  const listener = vi.fn();
+  scanner.subscribe(listener);
+  source.cluster.revision++;
+  for (let change = 0; change < 50; change++) onChange();
+  await vi.advanceTimersByTimeAsync(1000);
+  expect([evaluate.mock.calls.length, listener.mock.calls.length, scanner.status().revision]).toEqual([2, 1, 2]);
+  await scanner.rescan();
+  expect(signal.aborted).toBe(true);
+});
+
+test('another time is judged once, until the inventory changes', async () => {
+  const { scanner } = scannerOf([sourceOf('prod')], START);
+  expect(scanner.posture(EXPIRY)).toBeUndefined();
+  await scanner.rescan();
+  const later = scanner.posture(EXPIRY);
+  expect(later?.gaps).toHaveLength(1);
+  expect(scanner.posture(EXPIRY)).toBe(later);
+  await scanner.rescan();
+  expect(scanner.posture(EXPIRY)).not.toBe(later);
+});
