@@ -1,5 +1,5 @@
-import { DEEPEST_NESTING, LARGEST_OBJECT, TOO_DEEP, TOO_LARGE_OBJECT } from './limits';
-import { parseEach, problem, type Parsed, type Problem, type Span, type Value } from './parsed';
+import { DEEPEST_NESTING, excessOf, MOST_ITEMS, TOO_DEEP, TOO_MANY_ITEMS } from './limits';
+import { parseEach, problem, type Extent, type Parsed, type Problem, type Span, type Value } from './parsed';
 import { parseYaml } from './yaml';
 
 const [LF, SPACE, QUOTE, HASH, COMMA, BACKSLASH] = [0x0a, 0x20, 0x22, 0x23, 0x2c, 0x5c];
@@ -13,7 +13,7 @@ export const looksLikeJson = (bytes: Buffer): boolean => /^[\s[]*\{\s*["}]/.test
 interface Outline {
   type: 'outline';
   shell: Span;
-  items: Span[];
+  items: Extent[];
   end: number;
   endLine: number;
 }
@@ -29,7 +29,7 @@ function closingQuote(bytes: Buffer, opening: number): number {
 
 /** Follows only brackets and strings, on bytes: a large dump does not fit in one string. */
 function outline(bytes: Buffer, start: number, firstLine: number): Outline | Problem {
-  const items: Span[] = [];
+  const items: Extent[] = [];
   const itemDepth = bytes[start] === OPEN_ARRAY ? 1 : 2;
   let [line, depth, lastString, itemStart, itemLine, itemsStart, itemsEnd] = [firstLine, 0, 0, 0, 0, -1, -1];
   for (let at = start; at < bytes.length; at++) {
@@ -50,7 +50,8 @@ function outline(bytes: Buffer, start: number, firstLine: number): Outline | Pro
     } else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) {
       const inItems = itemsStart !== -1 && itemsEnd === -1;
       depth--;
-      if (inItems && depth === itemDepth) items.push({ bytes: bytes.subarray(itemStart, at + 1), line: itemLine });
+      if (inItems && depth === itemDepth) items.push({ start: itemStart, end: at + 1, line: itemLine });
+      if (items.length > MOST_ITEMS) return problem(TOO_MANY_ITEMS, line);
       if (inItems && depth < itemDepth) itemsEnd = at;
       if (depth > 0) continue;
       const shell =
@@ -64,7 +65,8 @@ function outline(bytes: Buffer, start: number, firstLine: number): Outline | Pro
 }
 
 function parseValue(span: Span): Value | Problem {
-  if (span.bytes.length > LARGEST_OBJECT) return problem(TOO_LARGE_OBJECT, span.line);
+  const excess = excessOf(span.bytes);
+  if (excess) return problem(excess, span.line);
   try {
     return { type: 'value', value: JSON.parse(span.bytes.toString()), line: span.line };
   } catch {
@@ -86,7 +88,7 @@ export function* parseJsonValues({ bytes, line }: Span): Generator<Parsed> {
     if (found.type === 'problem') return yield found;
     const shell = parseValue(found.shell);
     yield shell.type === 'value' && found.items.length > 0
-      ? { type: 'list', shell: shell.value, items: parseEach(found.items, parseValue) }
+      ? { type: 'list', shell: shell.value, items: parseEach(bytes, found.items, parseValue) }
       : shell;
     [at, line] = [found.end - 1, found.endLine];
   }

@@ -31,6 +31,13 @@ export type Parsed = Value | LazyList | Problem;
 
 export const problem = (reason: string, line?: number): Problem => ({ type: 'problem', reason, line });
 
-export function* parseEach(spans: readonly Span[], parse: (span: Span) => Parsed): Generator<Parsed> {
-  for (const span of spans) yield parse(span);
+/** Where an item stands in its document. A Buffer for each would cost several times as much. */
+export interface Extent {
+  start: number;
+  end: number;
+  line: number;
+}
+
+export function* parseEach(bytes: Buffer, items: readonly Extent[], parse: (span: Span) => Parsed): Generator<Parsed> {
+  for (const { start, end, line } of items) yield parse({ bytes: bytes.subarray(start, end), line });
 }

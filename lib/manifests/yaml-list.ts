@@ -1,6 +1,6 @@
-import { MIB } from './limits';
+import { MIB, MOST_ITEMS, TOO_MANY_ITEMS } from './limits';
 import { headOf, linesOf } from './lines';
-import { parseEach, type Parsed, type Span } from './parsed';
+import { parseEach, problem, type Extent, type Parsed, type Span } from './parsed';
 import { parseYaml } from './yaml';
 
 /** A larger list was written by a program, so no alias reaches from one of its items into another. */
@@ -10,42 +10,35 @@ const SPACE = 0x20;
 const DASH = /^( *)-(\s|$)/;
 const NO_CONTENT = /^\s*(#|$)/;
 
-/** Cuts the block sequence under `items:` out of a document, by indentation alone. */
-function cutItems({ bytes, line }: Span): { shell: Span; items: Span[] } | undefined {
-  const starts: { start: number; number: number }[] = [];
+/** Finds the elements of the block sequence under `items:`, by indentation alone. */
+function findItems({ bytes, line }: Span): Extent[] {
+  const items: Extent[] = [];
   let inItems = false;
   let indent: number | undefined;
-  let itemsEnd = bytes.length;
   for (const { start, end, number } of linesOf(bytes, line)) {
     if (indent !== undefined && bytes[start + indent] === SPACE && bytes[start] === SPACE) continue;
     const head = headOf(bytes, start, end);
     if (!inItems) inItems = /^items:\s*$/.test(head);
     else if (!NO_CONTENT.test(head)) {
+      const previous = items.at(-1);
+      if (previous) previous.end = start;
       const dashAt = DASH.exec(head)?.[1]?.length;
       indent ??= dashAt;
-      if (dashAt === undefined || dashAt !== indent) {
-        itemsEnd = start;
-        break;
-      }
-      starts.push({ start, number });
+      if (dashAt === undefined || dashAt !== indent || items.length > MOST_ITEMS) break;
+      items.push({ start, end: bytes.length, line: number });
     }
   }
-  if (!starts[0]) return undefined;
-  return {
-    shell: { bytes: Buffer.concat([bytes.subarray(0, starts[0].start), bytes.subarray(itemsEnd)]), line },
-    items: starts.map(({ start, number }, index) => ({
-      bytes: bytes.subarray(start, starts[index + 1]?.start ?? itemsEnd),
-      line: number,
-    })),
-  };
+  return items;
 }
 
 /** Parses a YAML document; a large list item by item, which takes a fraction of the memory. */
 export function parseYamlDocument(document: Span): Parsed {
-  const list = document.bytes.length > LARGEST_PARSED_WHOLE ? cutItems(document) : undefined;
-  if (!list) return parseYaml(document);
-  const shell = parseYaml(list.shell);
-  return shell.type === 'problem'
-    ? shell
-    : { type: 'list', shell: shell.value, items: parseEach(list.items, parseYaml) };
+  const { bytes, line } = document;
+  const items = bytes.length > LARGEST_PARSED_WHOLE ? findItems(document) : [];
+  const [first, last] = [items[0], items.at(-1)];
+  if (!first || !last) return parseYaml(document);
+  if (items.length > MOST_ITEMS) return problem(TOO_MANY_ITEMS, last.line);
+  const shell = parseYaml({ bytes: Buffer.concat([bytes.subarray(0, first.start), bytes.subarray(last.end)]), line });
+  if (shell.type === 'problem') return shell;
+  return { type: 'list', shell: shell.value, items: parseEach(bytes, items, parseYaml) };
 }

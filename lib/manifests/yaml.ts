@@ -8,7 +8,7 @@ import {
   YAMLException,
   type Event,
 } from 'js-yaml';
-import { DEEPEST_NESTING, LARGEST_OBJECT, TOO_DEEP, TOO_LARGE_OBJECT } from './limits';
+import { DEEPEST_NESTING, excessOf, LARGEST_OBJECT, TOO_DEEP, TOO_LARGE_OBJECT } from './limits';
 import { problem, type Problem, type Span, type Value } from './parsed';
 
 /** As kubectl reads YAML: `<<` merges, `yes` is true, and a date stays a string. */
@@ -76,7 +76,8 @@ function describeFailure(error: unknown, text: string, first: number): Problem {
 
 /** Parses one YAML document. Of duplicate keys the last wins, as in kubectl. */
 export function parseYaml({ bytes, line }: Span): Value | Problem {
-  if (bytes.length > LARGEST_OBJECT) return problem(TOO_LARGE_OBJECT, line);
+  const tooLarge = excessOf(bytes);
+  if (tooLarge) return problem(tooLarge, line);
   const text = bytes.toString();
   try {
     const events = parseEvents(text, { maxDepth: DEEPEST_NESTING });

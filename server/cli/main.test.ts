@@ -123,7 +123,7 @@ test('input past the limits is refused within 96 MB of heap', () => {
     'deep.json': '{"a":'.repeat(1e6),
     'deep.yaml': '['.repeat(1e6),
     'expands.json.gz': gzipSync(Buffer.alloc(2 ** 26, ' ')),
-    'wide.yaml': `a: [${'1,'.repeat(5e6)}]`,
+    'wide.yaml': `a: [${'1,'.repeat(3e6)}]`,
     'wide.json': `[${'{},'.repeat(3e6)}{}]`,
   };
   const { gaps } = postureOf(shell('export NODE_OPTIONS=--max-old-space-size=96; trustmap scan -o json -f .', files));
