@@ -8,6 +8,7 @@ const STAGES = [
   ['test:unit', 'build:if-stale'],
   ['test:cluster'],
   ['test:browser'],
+  ['test:package'],
 ];
 
 /** Returns whether the script passed. Output that would interleave is held back, and shown if it did not. */

@@ -4,7 +4,7 @@ import { problem, type Problem, type Span } from './parsed';
 const SPACE = 0x20;
 const BYTE_ORDER_MARK = '\xef\xbb\xbf';
 const MARKER = /^(---|\.\.\.)(\s|$)/;
-const NO_CONTENT = /^(\s*(#|$)|%(YAML|TAG) )/;
+const NO_CONTENT = /^(\s*(#|\/\/|$)|%(YAML|TAG) )/;
 const IDENTITY_KEY = /^(apiVersion|kind) *:/;
 
 /** What `2>&1` or a copy from a terminal or chat puts around the output of kubectl and helm. */

@@ -42,6 +42,7 @@ const SAVED: Record<string, string | Buffer> = {
   NDJSON: OBJECTS.map((object) => `${JSON.stringify(object)}\n`).join(''),
   'JSON documents from a template': OBJECTS.map((object) => `---\n# Source: x\n${pretty(object)}\n# end`).join('\n'),
   'JSON with trailing commas': pretty(list(...OBJECTS)).replace(/"\n/g, '",\n'),
+  'JSON below a comment': `// exported\n${pretty(OBJECTS)}`,
   'nested lists': pretty(list(list(A, list(B)), C, list())),
   'a typed list': pretty({
     items: OBJECTS.map(({ metadata, stringData }) => ({ metadata, stringData })),
@@ -92,6 +93,7 @@ test.each([true, false])('reads a YAML list that is larger than an object may be
 describe('a fault', () => {
   test.each([
     ['bad YAML', `${yaml(A)}---\na: b\n c: [\n---\n${yaml(B)}`, /^9: not valid YAML/],
+    ['no-break spaces', `${yaml(A)}---\na:\u00a0b\nc: d\n---\n${yaml(B)}`, /no-break spaces/],
     ['a template', `${yaml(A)}---\n{{- if .Values.x }}\na: b\n---\n${yaml(B)}`, /template/],
     ['a cut-off last line', `${JSON.stringify(A)}\n${JSON.stringify(B)}\n{"apiVersion":"v`, /^3: cut off/],
     ['a bad item', pretty(list(A, { x: 1, y: 2 }, B)).replace('"x": 1,', '"x": 1'), /^1[56]: not valid JSON/],

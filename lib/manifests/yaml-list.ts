@@ -6,6 +6,8 @@ import { parseYaml } from './yaml';
 /** A larger list was written by a program, so no alias reaches from one of its items into another. */
 const LARGEST_PARSED_WHOLE = MIB;
 
+const BATCH = 200;
+
 const SPACE = 0x20;
 const DASH = /^( *)-(\s|$)/;
 const NO_CONTENT = /^\s*(#|$)/;
@@ -31,6 +33,16 @@ function findItems({ bytes, line }: Span): Extent[] {
   return items;
 }
 
+/** Each call of the parser costs as much as a small object does. A batch with a fault is parsed again, item by item. */
+function* parseInBatches(bytes: Buffer, items: readonly Extent[]): Generator<Parsed> {
+  for (let index = 0; index < items.length; index += BATCH) {
+    const batch = items.slice(index, index + BATCH);
+    const { start = 0, line = 1 } = batch[0] ?? {};
+    const together = parseYaml({ bytes: bytes.subarray(start, batch.at(-1)?.end), line });
+    yield* together.type === 'problem' ? parseEach(bytes, batch, parseYaml) : [together];
+  }
+}
+
 /** Parses a YAML document; a large list item by item, which takes a fraction of the memory. */
 export function parseYamlDocument(document: Span): Parsed {
   const { bytes, line } = document;
@@ -40,5 +52,5 @@ export function parseYamlDocument(document: Span): Parsed {
   if (items.length > MOST_ITEMS) return problem(TOO_MANY_ITEMS, last.line);
   const shell = parseYaml({ bytes: Buffer.concat([bytes.subarray(0, first.start), bytes.subarray(last.end)]), line });
   if (shell.type === 'problem') return shell;
-  return { type: 'list', shell: shell.value, items: parseEach(bytes, items, parseYaml) };
+  return { type: 'list', shell: shell.value, items: parseInBatches(bytes, items) };
 }

@@ -17,6 +17,7 @@ const SCHEMA = CORE_SCHEMA.withTags(mergeTag, boolYaml11Tag);
 /** Roughly what a node costs beside its text. */
 const NODE_SIZE = 16;
 
+const NO_BREAK_SPACE = /(^ *|[:-])\u00a0/m;
 const TEMPLATE_ACTION = /(^|[\s:-])\{\{|^\s*\{%/m;
 
 /** Aliases share nodes, so a few lines can stand for gigabytes, or hold themselves. */
@@ -69,6 +70,7 @@ function describeFailure(error: unknown, text: string, first: number): Problem {
   const line = first + (error.mark?.line ?? 0);
   if (error.reason.includes('maxDepth')) return problem(TOO_DEEP, line);
   if (TEMPLATE_ACTION.test(text)) return problem('a template, not a manifest: render it first', line);
+  if (NO_BREAK_SPACE.test(text)) return problem('not valid YAML (it has no-break spaces, as from a web page)', line);
   // The parser's own words come first, and whatever it quotes of the input stands behind some punctuation.
   const [words = ''] = /^[A-Za-z ,;-]*/.exec(error.reason) ?? [];
   return problem(`not valid YAML (${words.trim()})`, line);

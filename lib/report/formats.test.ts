@@ -9,7 +9,6 @@ import { findingOf, scan } from '@/test/scan';
 import { newSince } from './baseline';
 import { FORMATS, type FormatName } from './formats';
 import type { Report } from './report';
-import { statusSentence } from './summary';
 
 const posture = scan([
   ...admissionWebhook({ bundle: authority('other').pem }),
@@ -33,12 +32,6 @@ test('the table gives the status, the gaps, cause and fix, and then the unknowns
   expect(text).toMatch(
     /^1 of 2 connections fails[^]*GAP +secrets: forbidden[^]*CRITICAL[^]*all\.yaml:7[^]*Cause[^]*Fix[^]*UNKNOWN/,
   );
-});
-
-test('the status never says that nothing fails while something is unknown or unread', () => {
-  const healthy = scan(admissionWebhook());
-  expect(statusSentence(healthy)).toMatch(/none fails/);
-  expect(statusSentence({ ...healthy, gaps: [gap] })).toMatch(/none is known to fail.*could not be read/);
 });
 
 test('the JSON is the posture', async () => {

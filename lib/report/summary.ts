@@ -1,36 +1,24 @@
 import { groupBy, type NonEmpty } from '@/lib/collections';
-import { VERDICTS, type Connection } from '@/lib/model/connection';
-import { SEVERITIES, type Finding } from '@/lib/model/finding';
+import type { Connection } from '@/lib/model/connection';
+import type { Finding } from '@/lib/model/finding';
 import type { Posture } from '@/lib/model/posture';
 import { describeRef, type Ref } from '@/lib/model/ref';
 import { utcTime } from '@/lib/text/time';
 import { count, listOf } from '@/lib/text/words';
+import { overview } from '@/lib/views/overview';
 import type { Report } from './report';
 
-function tally<Key extends string>(order: readonly Key[], keys: readonly Key[]): string {
-  const groups = groupBy(keys, (key) => key);
-  return order.flatMap((key) => (groups.has(key) ? `${key} ${groups.get(key)?.length}` : [])).join(', ') || 'none';
-}
+/** The dashboard's own headline. */
+export const statusSentence = (posture: Posture): string => overview(posture).status.sentence;
 
-/** Never says that all is well while something is unknown or unread. */
-export function statusSentence({ connections, findings, gaps }: Posture): string {
-  const open = findings.filter(({ accepted, severity }) => !accepted && severity !== 'info').length;
-  const failing = connections.filter(({ verdict }) => verdict === 'fails').length;
-  const unknown = connections.filter(({ verdict }) => verdict === 'unknown').length;
-  const total = count(connections.length, 'connection');
-  const state =
-    connections.length === 0
-      ? 'No TLS connections were found'
-      : failing > 0
-        ? `${failing.toLocaleString('en-US')} of ${total} ${failing === 1 ? 'fails' : 'fail'}`
-        : `Of ${total}, none ${unknown > 0 || gaps.length > 0 ? 'is known to fail' : 'fails'}`;
-  const attention = open > 0 ? `; ${count(open, 'finding needs', 'findings need')} attention` : '';
-  return `${state}${attention}${gaps.length > 0 ? '; some input could not be read' : ''}.`;
-}
+const describeCounts = (counts: Record<string, number>): string =>
+  Object.entries(counts)
+    .flatMap(([key, number]) => (number > 0 ? `${key} ${number.toLocaleString('en-US')}` : []))
+    .join(', ') || 'none';
 
 /** The figures under the status sentence, as pairs of a label and its text. */
 export function overviewOf({ posture, isNew }: Report): [string, string][] {
-  const { clusters, connections, certificates, at } = posture;
+  const { clusters, certificates, at } = posture;
   const open = posture.findings.filter(({ accepted }) => !accepted);
   const accepted = posture.findings.length - open.length;
   const names = clusters.map(({ name, origin, namespaces }) => {
@@ -38,8 +26,7 @@ export function overviewOf({ posture, isNew }: Report): [string, string][] {
     return notes.length > 0 ? `${name} (${notes.join('; ')})` : name;
   });
   const objects = clusters.reduce((sum, cluster) => sum + cluster.objects, 0);
-  const severities = open.map(({ severity }) => severity);
-  const verdicts = connections.map(({ verdict }) => verdict);
+  const { verdicts, severities } = overview(posture);
   const notes = [
     accepted > 0 && `${accepted} accepted`,
     isNew && `${open.filter(isNew).length} new since the baseline`,
@@ -47,8 +34,8 @@ export function overviewOf({ posture, isNew }: Report): [string, string][] {
   return [
     ['Read', `${listOf(names)}: ${count(objects, 'object')}, ${count(certificates.length, 'certificate')}`],
     ['Judged at', utcTime(Date.parse(at))],
-    ['Connections', tally(VERDICTS, verdicts)],
-    ['Findings', [tally(SEVERITIES, severities), ...notes].filter(Boolean).join('; ')],
+    ['Connections', describeCounts(verdicts)],
+    ['Findings', [describeCounts(severities), ...notes].filter(Boolean).join('; ')],
   ];
 }
 

@@ -99,7 +99,10 @@ export function findTargets({ kubeconfig, contexts, as }: TargetOptions, account
   const wantsKubeconfig = kubeconfig || process.env.KUBECONFIG || names.length > 0;
   const server = wantsKubeconfig ? undefined : inPodServer(account);
   if (server) return [podTarget(server, account, as)];
-  if (files.length === 0) throw new ScanError(`there is no kubeconfig at ${listOf(defaultKubeconfigs())}`);
+  if (files.length === 0)
+    throw new ScanError(
+      `there is no kubeconfig at ${listOf(defaultKubeconfigs())}. Name one with --kubeconfig, read files with --from, or try --demo`,
+    );
   throw new ScanError(
     `the kubeconfig ${listOf(files)} has no current context: choose one with --context. ${knownContexts(config)}`,
   );

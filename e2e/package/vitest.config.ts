@@ -1,0 +1,7 @@
+import { join } from 'node:path';
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  resolve: { alias: { '@': join(import.meta.dirname, '../..') } },
+  test: { include: ['e2e/package/*.test.ts'], testTimeout: 60_000, hookTimeout: 300_000 },
+});
