@@ -70,7 +70,7 @@ describe('Markdown', () => {
 });
 
 describe('SARIF', () => {
-  const validate = new Ajv({ schemaId: 'id', meta: draft04 }).compile(schema);
+  const validate = new Ajv({ schemaId: 'auto' }).addMetaSchema(draft04).compile(schema);
 
   test('is valid, with file, line and rule', async () => {
     const accepted = { ...finding, accepted: { reason: 'Being retired', source: 'config' } };
