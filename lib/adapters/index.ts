@@ -4,6 +4,10 @@ import { admissionWebhooks } from './api-server/admission';
 import { aggregatedApis } from './api-server/aggregation';
 import { conversionWebhooks } from './api-server/conversion';
 import { core } from './core';
+import { gatewayApi } from './gateway-api';
+import { ingresses } from './ingress';
+import { istioGateways } from './istio-gateway';
+import { openShiftRoutes } from './openshift-route';
 
 export const adapters: readonly Adapter[] = [
   // One line for each integration.
@@ -11,6 +15,10 @@ export const adapters: readonly Adapter[] = [
   admissionWebhooks,
   conversionWebhooks,
   aggregatedApis,
+  ingresses,
+  gatewayApi,
+  openShiftRoutes,
+  istioGateways,
 ];
 
 export const catalog = buildCatalog(adapters);

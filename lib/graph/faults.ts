@@ -40,10 +40,18 @@ export type Fault =
   | { type: 'throwaway' }
   | { type: 'no-endpoints'; service: Ref; evidence?: Place; notReady: number; workloads: Ref[]; scaledToZero: boolean }
   /** `winner` decides the certificate for `host`, so the one that `loser` names is not used. */
-  | { type: 'shadowed'; host: string; winner: Place; loser: Place; why: string }
+  | {
+      type: 'shadowed';
+      host: string;
+      winner: Place;
+      loser: Place;
+      why: string;
+      /** The controller is meant to share certificates, so this is only reported where the handshake fails. */
+      byDesign?: boolean;
+    }
   | {
       type: 'protocol';
-      mismatch: 'tls-to-plaintext' | 'plaintext-to-tls' | 'grpc-to-http1';
+      mismatch: 'tls-to-plaintext' | 'plaintext-to-tls' | 'grpc-to-http1' | 'http1-to-grpc';
       why: string;
       fix?: FixStep[];
     }

@@ -12,10 +12,11 @@ export const hostShadowed = defineRule({
   details:
     'ingress-nginx and F5 NGINX give a host to the oldest Ingress, even when that one is broken. Ingresses that share a host and a certificate raise nothing.',
   check: (graph) =>
-    causesOf(graph, 'shadowed', ({ fault: { winner, host } }) => ({
-      subject: winner.ref,
-      identity: [localKey(winner.ref), host],
-    })).map(({ fault: { host, winner, loser, why }, cluster, handshake, occurrences, draft }) => ({
+    causesOf(graph, 'shadowed', ({ fault: { winner, host, byDesign }, handshake }) =>
+      byDesign && handshake?.outcome.verdict !== 'fails'
+        ? undefined
+        : { subject: winner.ref, identity: [localKey(winner.ref), host] },
+    ).map(({ fault: { host, winner, loser, why }, cluster, handshake, occurrences, draft }) => ({
       ...draft,
       title: `${describeRef(winner.ref)} takes ${host} from ${describeRef(loser.ref)}`,
       explanation: `${named(winner.ref)} and ${named(loser.ref)} both claim ${code(host)}. ${why}${fallbackSentence(handshake)}`,

@@ -10,6 +10,7 @@ import { noEndpoints } from './no-endpoints';
 import { privateKeyExposed } from './private-key-exposed';
 import { protocolMismatch } from './protocol-mismatch';
 import { referenceMissing } from './reference-missing';
+import { referenceNotPermitted } from './reference-not-permitted';
 import { unreadableMaterial } from './unreadable-material';
 import { untrustedChain } from './untrusted-chain';
 import { verificationSkipped } from './verification-skipped';
@@ -32,6 +33,7 @@ export const rules: readonly Rule[] = [
   privateKeyExposed,
   leafOutlivesIssuer,
   referenceMissing,
+  referenceNotPermitted,
   noEndpoints,
   hostShadowed,
 ];

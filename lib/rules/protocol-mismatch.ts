@@ -25,8 +25,14 @@ const MISMATCHES: Record<
     speaks: 'gRPC',
     meets: 'only HTTP/1.1',
     effect:
-      'gRPC needs HTTP/2. The client reads the first bytes of the HTTP/1.1 answer as the length of an HTTP/2 frame, and so finds the frame too large.',
+      'gRPC needs HTTP/2 all the way. A client that gets an HTTP/1.1 answer reads its first bytes as the length of an HTTP/2 frame, and so finds the frame too large.',
     advice: 'Turn TLS and HTTP/2 on at the listener, and dial its TLS port.',
+  },
+  'http1-to-grpc': {
+    speaks: 'HTTP/1.1',
+    meets: 'gRPC',
+    effect: 'A gRPC server drops such a connection, and the proxy answers its own caller with 502.',
+    advice: 'Have the proxy speak gRPC to this backend.',
   },
 };
 
@@ -44,7 +50,8 @@ export const protocolMismatch = defineRule({
       if (!handshake) return [];
       const { client, responder } = handshake;
       const { speaks, meets, effect, advice } = MISMATCHES[fault.mismatch];
-      const [server, own] = [fault.fix ?? [], client.remedies?.protocol?.(fault.mismatch) ?? []];
+      const server = fault.fix ?? [];
+      const own = fault.mismatch === 'http1-to-grpc' ? [] : (client.remedies?.protocol?.(fault.mismatch) ?? []);
       // For gRPC both ends must change. Otherwise either will do.
       const steps =
         fault.mismatch === 'grpc-to-http1'

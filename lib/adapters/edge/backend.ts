@@ -72,6 +72,6 @@ export function grpcOverHttp1(backend: Backend, why: string, fix: () => FixStep[
   if (!isGrpc(backend)) return undefined;
   const declared = `Service ${code(qualifiedName(backend.target))} declares this port as gRPC, which needs HTTP/2.`;
   return [
-    { fault: { type: 'protocol', mismatch: 'grpc-to-http1', why: `${declared} ${why}`, fix: fix() }, fatal: false },
+    { fault: { type: 'protocol', mismatch: 'http1-to-grpc', why: `${declared} ${why}`, fix: fix() }, fatal: false },
   ];
 }

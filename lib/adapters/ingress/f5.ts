@@ -113,7 +113,11 @@ function hop(site: Site, ingress: Ingress, backend: Backend, http1Only: Serving[
     ...(isListed ? [] : [toggle(GRPC_SERVICES, 'Mark the Service as gRPC.')]),
   ];
   const stock = `${LABEL} does not verify the backends of an Ingress.`;
-  const ignored = { fault: { type: 'protocol', mismatch: 'grpc-to-http1', why, fix: fix() }, fatal: true } as const;
+  const ignored = {
+    fault: { type: 'protocol', mismatch: 'http1-to-grpc', why, fix: fix() },
+    fatal: true,
+    error: `annotation ${GRPC_SERVICES} requires HTTP2, ignoring`,
+  } as const;
   return {
     ...(isTls && unverifiedHop(annotationPlace(site.cluster, ingress, SSL_SERVICES), stock)),
     faults: isListed ? http1Only && [ignored] : grpcOverHttp1(backend, why, fix),
@@ -143,12 +147,11 @@ export const f5: Controller = {
       const secure = (): Serving => {
         const serving = serve(site, owner);
         if (owner === claim || isMinion(claim)) return serving;
-        return overruled(
-          claim.host,
-          entryOf(claim),
-          { by: owner.place, serving },
-          `${LABEL} gives a host to the oldest Ingress and rejects the others.`,
-        );
+        return overruled(claim.host, entryOf(claim), {
+          by: owner.place,
+          serving,
+          why: `${LABEL} gives a host to the oldest Ingress and rejects the others.`,
+        });
       };
       return {
         expectsTls: Boolean(entryMeantFor(owner) ?? entryMeantFor(claim)),

@@ -15,11 +15,8 @@ export function upstreamLogLine(error: string, fault: Fault | undefined): string
       if (fault.side === 'client') return error;
       return verify(error.includes('is before') ? '9:certificate is not yet valid' : '10:certificate has expired');
     case 'protocol':
-      if (fault.mismatch === 'tls-to-plaintext') {
-        return handshake('SSL_do_handshake() failed (SSL: error:0A00010B:SSL routines::wrong version number)');
-      }
-      return fault.mismatch === 'grpc-to-http1'
-        ? 'upstream sent no valid HTTP/1.0 header while reading response header from upstream'
+      return fault.mismatch === 'tls-to-plaintext'
+        ? handshake('SSL_do_handshake() failed (SSL: error:0A00010B:SSL routines::wrong version number)')
         : error;
     default:
       return error;

@@ -67,7 +67,7 @@ function protocolFailure({ client, serving }: Meeting): Failure | undefined {
     );
   }
   return grpc && http1Only
-    ? failure('grpc-to-http1', http1Only.why, 'error reading server preface: http2: frame too large')
+    ? failure('grpc-to-http1', http1Only.why, http1Only.error ?? 'error reading server preface: http2: frame too large')
     : undefined;
 }
 

@@ -102,7 +102,7 @@ export function certificatesOf(site: Site): Certificates {
       const serving = serveOwn(decider, fallback);
       if (decider === claim || isCanary(claim.ingress)) return serving;
       const by = (entryOf(decider) ?? decider.tls[0] ?? decider).place;
-      return overruled(claim.host, entryOf(claim), { by, serving }, OLDEST_WINS);
+      return overruled(claim.host, entryOf(claim), { by, serving, why: OLDEST_WINS });
     },
   };
 }

@@ -83,6 +83,7 @@ function behaviour(site: Site): Behaviour {
     if (settingsOf(host).hasGrpc) return undefined;
     return {
       why: `${LABEL} forwards requests for this host as HTTP/1.1, since ${code('backend-protocol')} is not GRPC or GRPCS.`,
+      error: 'unexpected HTTP status code received from server: 502 (Bad Gateway)',
       fix: setProtocol(site, ingress, protocolOf(ingress) === 'HTTPS' ? 'GRPCS' : 'GRPC'),
     };
   };

@@ -115,7 +115,7 @@ function serveFromPool(claim: Claim, name: string, chosen: Pooled): Serving {
   if (own?.pair?.state === 'broken') return withFault(serving, own.pair.fault);
   // Any certificate of the pool may answer for a host. That only does harm when it runs out before the host's own.
   const outlasts = (valueOf(own?.pair)?.chain[0].notAfter ?? 0) > chosen.pair.chain[0].notAfter;
-  return outlasts ? overruled(name, own, { by: chosen.place, serving }, ONE_POOL) : serving;
+  return outlasts ? overruled(name, own, { by: chosen.place, serving, why: ONE_POOL, byDesign: true }) : serving;
 }
 
 export function certificatesOf(site: Site): (claim: Claim, name: string) => Serving {

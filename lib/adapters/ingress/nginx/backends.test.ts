@@ -1,0 +1,132 @@
+import { describe, expect, test } from 'vitest';
+import { authority, leaf } from '@/test/certificates';
+import * as kube from '@/test/objects';
+import { alarms, applyFix, connectionsOf, findingOf, scan, textOf } from '@/test/scan';
+
+const root = authority('corp');
+const backendCa = authority('backend ca');
+const judge = (objects: kube.Manifest[]) => scan(objects, { trust: [root] });
+const hop = (objects: kube.Manifest[], role = 'Ingress backend') =>
+  connectionsOf(judge(objects), 'Ingress', 'shop').find((each) => each.role === role)!;
+const fixed = (objects: kube.Manifest[], rule: string) => applyFix(objects, findingOf(judge(objects), rule));
+
+/** An Ingress in front of the TLS server `api`, unless `scenario` says otherwise. */
+function shop(settings: Record<string, string>, scenario: kube.HostScenario = {}): kube.Manifest[] {
+  const annotations = Object.fromEntries(
+    Object.entries(settings).map(([name, value]) => [`nginx.ingress.kubernetes.io/${name}`, value]),
+  );
+  return [
+    ...kube.ingressHost({
+      chain: [leaf(root, ['shop.example.com'])],
+      backend: 'api',
+      port: 443,
+      metadata: { annotations },
+      ...scenario,
+    }),
+    kube.tlsSecret('shop', 'api-tls', [leaf(backendCa, ['api.shop.svc'])]),
+    kube.secret('shop', 'backend-ca', { 'ca.crt': backendCa.pem }),
+    kube.secret('shop', 'wrong-ca', { 'ca.crt': root.pem }),
+    ...kube.server('shop', 'api', 'api-tls', {
+      args: ['--tls-cert-file=/certs/tls.crt', '--tls-private-key-file=/certs/tls.key'],
+    }),
+  ];
+}
+
+const VERIFYING = {
+  'backend-protocol': 'https',
+  'proxy-ssl-verify': 'on',
+  'proxy-ssl-secret': 'shop/backend-ca',
+  'proxy-ssl-name': 'api.shop.svc',
+};
+
+describe('proxy-ssl', () => {
+  test('is off by default, which is no alarm', () => {
+    const objects = shop({ 'backend-protocol': 'HTTPS' });
+    expect(hop(objects).verdict).toBe('unverified');
+    expect(alarms(judge(objects))).toEqual([]);
+    expect(hop(fixed(objects, 'verification-skipped')).verdict).toBe('trusted');
+  });
+
+  test.each([
+    ['name-not-covered', { 'proxy-ssl-name': '' }, 'does not match "upstream_balancer"'],
+    ['untrusted-chain', { 'proxy-ssl-secret': 'shop/wrong-ca' }, 'unable to get local issuer certificate'],
+    ['unreadable-material', { 'proxy-ssl-secret': 'backend-ca' }, '503'],
+    ['reference-not-permitted', { 'proxy-ssl-secret': 'pki/backend-ca' }, '503'],
+  ])('%s is found and fixed', (rule, settings, error) => {
+    const objects = shop({ ...VERIFYING, ...settings });
+    expect(hop(objects)).toMatchObject({ verdict: 'fails', error: expect.stringContaining(error) });
+    expect(hop(fixed(objects, rule)).verdict).toBe('trusted');
+  });
+
+  test.each([{ 'proxy-ssl-secret': '' }, { 'proxy-ssl-secret': 'shop/api-tls' }, { 'backend-protocol': 'GRPCS' }])(
+    'verification that is asked for and ignored is a warning: %o',
+    (settings) => {
+      expect(findingOf(judge(shop({ ...VERIFYING, ...settings })), 'verification-skipped').severity).toBe('warning');
+    },
+  );
+});
+
+describe('protocols', () => {
+  test('plain HTTP to a TLS server', () => {
+    const objects = shop({});
+    expect(hop(objects).verdict).toBe('fails');
+    expect(hop(fixed(objects, 'protocol-mismatch')).verdict).toBe('unverified');
+  });
+
+  test('HTTP/1.1 to a gRPC port', () => {
+    const objects = [
+      ...shop({}, { backend: 'rpc', port: 80 }),
+      ...kube.plainServer('shop', 'rpc', { portName: 'grpc' }),
+    ];
+    expect(alarms(judge(fixed(objects, 'protocol-mismatch')))).toEqual([]);
+  });
+
+  test('a missing Service is a warning', () => {
+    expect(findingOf(judge(shop({}, { backend: 'gone' })), 'reference-missing').severity).toBe('warning');
+  });
+});
+
+describe('passthrough', () => {
+  test("shows callers the backend's certificate", () => {
+    const objects = shop({ 'ssl-passthrough': 'true' }, { controllerFlags: ['--enable-ssl-passthrough'] });
+    expect(hop(objects, 'Ingress').error).toContain('valid for api.shop.svc, not shop.example.com');
+    expect(hop(objects)).toBeUndefined();
+  });
+
+  test('is ignored without the flag', () => {
+    const ingress = kube.ingress('shop', 'shop', 'shop.example.com', null, {
+      port: 443,
+      metadata: {
+        annotations: {
+          'nginx.ingress.kubernetes.io/ssl-passthrough': 'true',
+          'nginx.ingress.kubernetes.io/backend-protocol': 'HTTPS',
+        },
+      },
+    });
+    const objects = [
+      ...kube.ingressNginx(),
+      ingress,
+      kube.tlsSecret('shop', 'own', [leaf(root, ['shop.example.com'])]),
+      ...kube.server('shop', 'shop', 'own'),
+    ];
+    const [finding] = alarms(judge(objects));
+    expect(textOf(finding!)).toContain('--enable-ssl-passthrough');
+    expect(hop(applyFix(objects, finding!), 'Ingress').verdict).toBe('trusted');
+  });
+});
+
+describe('auth-tls', () => {
+  const guarded = (secret: string) => shop({ 'auth-tls-secret': secret }, { backend: 'shop', port: 80 });
+
+  test('outside callers are taken to have a certificate', () => {
+    expect(hop(guarded('shop/backend-ca'), 'Ingress').verdict).toBe('trusted');
+    expect(alarms(judge(guarded('shop/backend-ca')))).toEqual([]);
+  });
+
+  test.each([
+    ['shop/gone', '403'],
+    ['shop/shop-tls', 'lets everybody in'],
+  ])('%s has no CA', (secret, consequence) => {
+    expect(textOf(findingOf(judge(guarded(secret)), 'reference-missing'))).toContain(consequence);
+  });
+});

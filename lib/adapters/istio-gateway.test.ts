@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { authority, leaf } from '@/test/certificates';
+import * as kube from '@/test/objects';
+import { alarms, connectionOf, findingOf, scan, textOf } from '@/test/scan';
+
+const root = authority('corp');
+const pair = leaf(root, ['shop.example.com']);
+const judge = (...objects: kube.Manifest[]) => scan([kube.namespace('shop'), ...objects], { trust: [root] });
+const verdictOf = (...objects: kube.Manifest[]) => connectionOf(judge(...objects), 'Gateway', 'shop').verdict;
+
+const proxy = kube.deployment('istio-system', 'istio-ingressgateway', { podLabels: { istio: 'ingressgateway' } });
+const credential = kube.tlsSecret('istio-system', 'shop-tls', [pair]);
+const gateway = (host = 'shop.example.com', mode = 'SIMPLE') =>
+  kube.object('networking.istio.io/v1', 'Gateway', 'shop', 'shop', {
+    spec: {
+      selector: { istio: 'ingressgateway' },
+      servers: [
+        { hosts: [host], port: { number: 443, protocol: 'HTTPS' }, tls: { mode, credentialName: 'shop-tls' } },
+        { hosts: [host], port: { number: 80, protocol: 'HTTP' }, tls: { httpsRedirect: true } },
+      ],
+    },
+  });
+
+test("the credential is read from the namespace of the gateway's pods", () => {
+  expect(verdictOf(proxy, credential, gateway('./shop.example.com'))).toBe('trusted');
+  const misplaced = judge(proxy, kube.tlsSecret('shop', 'shop-tls', [pair]), gateway());
+  expect(textOf(findingOf(misplaced, 'reference-missing'))).toContain('istio-system/istio-ingressgateway');
+});
+
+test('without those pods nothing is claimed', () => {
+  expect(verdictOf(credential, gateway())).toBe('unknown');
+  expect(alarms(judge(credential, gateway()))).toEqual([]);
+});
+
+test('a generic Secret works too', () => {
+  expect(
+    verdictOf(proxy, kube.secret('istio-system', 'shop-tls', { cert: pair.pem, key: pair.keyPem }), gateway()),
+  ).toBe('trusted');
+});
+
+test("a wildcard is judged by its VirtualServices' hosts", () => {
+  const store = kube.object('networking.istio.io/v1', 'VirtualService', 'shop', 'store', {
+    spec: { hosts: ['store.example.com', 'store'], gateways: ['shop'] },
+  });
+  expect(alarms(judge(proxy, credential, gateway('*')))).toEqual([]);
+  expect(connectionOf(judge(proxy, credential, gateway('*'), store), 'VirtualService', 'store').error).toContain(
+    'not store.example.com',
+  );
+});
+
+test('mutual TLS needs a CA', () => {
+  const mutual = gateway('shop.example.com', 'MUTUAL');
+  expect(verdictOf(proxy, credential, mutual)).toBe('fails');
+  expect(
+    verdictOf(proxy, credential, mutual, kube.secret('istio-system', 'shop-tls-cacert', { cacert: root.pem })),
+  ).toBe('trusted');
+});

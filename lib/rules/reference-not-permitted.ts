@@ -1,0 +1,44 @@
+import { describeRef, localKey } from '@/lib/model/ref';
+import { code } from '@/lib/text/words';
+import { causesOf } from './causes';
+import { AS_THE_CONNECTION, defineRule } from './rule';
+import { at, named } from './wording';
+
+export const referenceNotPermitted = defineRule({
+  id: 'reference-not-permitted',
+  summary: 'A reference leads into another namespace, which does not allow it.',
+  severity: AS_THE_CONNECTION,
+  details:
+    "Gateway API needs a ReferenceGrant beside the Secret, ConfigMap or Service, and the fix is the one to apply. ingress-nginx refuses another namespace's Secret in an annotation. Where grants could not be read, the connection is `unknown` unless the Gateway's status reports the refusal.",
+  check: (graph) =>
+    causesOf(
+      graph,
+      'not-permitted',
+      ({
+        fault: {
+          reference: { from, to },
+        },
+      }) => ({
+        subject: from.ref,
+        // One grant settles it for all objects of a kind in a namespace.
+        identity: [from.ref.kind, from.ref.namespace ?? '', localKey(to)],
+      }),
+    ).map(
+      ({
+        fault: {
+          reference: { from, to },
+          why,
+          fix,
+        },
+        occurrences,
+        draft,
+      }) => ({
+        ...draft,
+        title: `${describeRef(from.ref)} is not allowed to use ${describeRef(to)}`,
+        explanation: `${named(from.ref)} names ${named(to)}, which is in another namespace. ${why}`,
+        related: [to, ...occurrences.map(({ fault }) => fault.reference.from.ref)],
+        evidence: [at(from, `Refers to namespace ${code(to.namespace ?? '')}.`)],
+        fix,
+      }),
+    ),
+});
