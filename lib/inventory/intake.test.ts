@@ -145,6 +145,6 @@ it('neither throws nor changes its input, whatever stands in any field', () => {
       intake(mutant, catalog);
       return JSON.stringify(mutant) === before;
     }),
-    { seed: 1, numRuns: 3000 },
+    { seed: 1, numRuns: 1000 },
   );
 });

@@ -1,0 +1,83 @@
+import { describe, expect, it } from 'vitest';
+import { catalog } from '@/lib/adapters';
+import { evaluate } from '@/lib/evaluate';
+import type { Finding } from '@/lib/model/finding';
+import { DAY } from '@/lib/text/time';
+import { alarms, connectionOf, findingsOf, objectsOf, textOf } from '@/test/scan';
+import { demoDesired, demoServed, demoSource, demoTrust } from '.';
+
+const read = () => demoSource(catalog).read(() => undefined, new AbortController().signal);
+const trust = await demoTrust();
+const at = Date.now();
+const posture = evaluate({ inventory: await read(), trust, at });
+
+const FAULTS = [
+  ['untrusted-chain', 'MutatingWebhookConfiguration/opentelemetry-operator-mutation', /same name/],
+  ['untrusted-chain', 'Ingress/portal', /intermediate/],
+  ['name-not-covered', 'Ingress/campaigns', /wildcard/],
+  ['certificate-expired', 'Ingress/reports', /reports\.example\.com/],
+  ['certificate-expiring', 'Ingress/grafana', /Example Services CA/],
+] as const;
+
+/** The objects at the heart of the five incidents and of the two drifts. */
+const INCIDENTS = [
+  'Executor/armada-executor',
+  'Ingress/armada-scheduler',
+  'Ingress/armada-server',
+  'CronJob/etcd-backup',
+  'APIService/v1beta1.external.metrics.k8s.io',
+  'Vizier/pixie',
+  'Job/cleanup-orders-eu-1-a-0',
+  'Secret/status-page-tls',
+  'Ingress/help-center',
+];
+
+const names = (finding: Finding, object: string) => objectsOf(finding).includes(object);
+
+describe('the demo', () => {
+  it('is two labelled clusters, read without a gap', () => {
+    expect(posture.clusters).toMatchObject(
+      ['batch-us', 'prod-eu'].map((name) => ({ name, origin: { type: 'demo' }, uid: expect.any(String) })),
+    );
+    expect(posture.gaps).toEqual([]);
+  });
+
+  it('is the same on a rescan', async () => {
+    expect(evaluate({ inventory: await read(), trust, at })).toEqual(posture);
+  });
+
+  it.each(FAULTS)('has %s for %s', (rule, object, text) => {
+    const findings = findingsOf(posture, rule).filter((finding) => names(finding, object));
+    expect(findings.map(textOf)).toEqual([expect.stringMatching(text)]);
+  });
+
+  it('raises no alarm beyond its faults and incidents', () => {
+    const isMeant = (finding: Finding) =>
+      FAULTS.some(([rule, object]) => rule === finding.rule && names(finding, object)) ||
+      INCIDENTS.some((object) => names(finding, object));
+    expect(alarms(posture).filter((finding) => !isMeant(finding))).toEqual([]);
+  });
+
+  it('is mostly healthy', () => {
+    const count = (verdict: string) => posture.connections.filter((each) => each.verdict === verdict).length;
+    expect(count('trusted')).toBeGreaterThanOrEqual(40);
+    expect(count('fails')).toBeLessThan(count('trusted') / 4);
+    expect(connectionOf(posture, 'ValidatingWebhookConfiguration', 'cert-manager-webhook').verdict).toBe('trusted');
+    expect(connectionOf(posture, 'ValidatingWebhookConfiguration', 'image-scanner').verdict).toBe('unknown');
+    expect(connectionOf(posture, 'Ingress', 'feed').verdict).toBe('unknown');
+  });
+
+  it('loses its internal tools to one intermediate within three weeks', async () => {
+    const later = evaluate({ inventory: await read(), trust, at: at + 21 * DAY });
+    const finding = findingsOf(later, 'certificate-expired').find((each) => names(each, 'Ingress/grafana'));
+    expect(finding?.connections.length).toBeGreaterThanOrEqual(6);
+  });
+
+  it('supplies what its etcd members present, and what its Git holds', async () => {
+    const served = await demoServed();
+    expect(served.map(({ address }) => address)).toEqual(served.map(({ chain }) => `${chain[0]?.ipAddresses[0]}:2379`));
+    expect(served).toHaveLength(3);
+    const desired = (await demoDesired())['prod-eu'];
+    expect(desired?.find(({ kind }) => kind === 'APIService')?.spec).toMatchObject({ insecureSkipTLSVerify: false });
+  });
+});

@@ -1,0 +1,186 @@
+// Plants a private key and a password in every place where people leave them, and looks for them in all that is kept.
+import { describe, expect, it } from 'vitest';
+import { catalog } from '@/lib/adapters';
+import { isRecord } from '@/lib/collections';
+import { intake } from '@/lib/inventory/intake';
+import { readManifests } from '@/lib/manifests/read-manifests';
+import { authority, leaf, newKey } from './certificates';
+import * as kube from './objects';
+import { clusterOf, scan } from './scan';
+
+const PASSWORD = 'planted0password';
+const ca = authority('Corp Root');
+const planted = leaf(ca, ['shop.example.com', 'policy.guard.svc'], { key: newKey('rsa') });
+const KEY = planted.keyPem;
+const KEY_DER = planted.key.privateKey.export({ type: 'pkcs8', format: 'der' });
+const LOGIN_URL = `https://app:${PASSWORD}@api.example.com/v1?token=${PASSWORD}`;
+const MESSAGE = `x509: certificate signed by unknown authority: Get "${LOGIN_URL}" with key ${KEY}`;
+
+/** Base64 of some bytes, at each of the three offsets that they can have in a longer text. */
+const encodings = (bytes: Buffer) => [0, 1, 2].map((offset) => kube.base64(bytes.subarray(offset)).slice(0, -4));
+
+/** From the private half: the start of a key is its public modulus. */
+const privateLines = KEY.split('\n').slice(8, -3);
+const NEEDLES = [
+  ...[PASSWORD, ...privateLines].flatMap((text) => [text, ...encodings(Buffer.from(text))]),
+  KEY_DER.subarray(400, 420).toString('hex'),
+];
+
+/** All text in a value, with bytes in each form that they could take. */
+function textIn(value: unknown): string {
+  if (value instanceof Uint8Array)
+    return `${Buffer.from(value).toString('hex')} ${Buffer.from(value).toString('latin1')}`;
+  return isRecord(value) || Array.isArray(value) ? Object.entries(value).flat().map(textIn).join(' ') : String(value);
+}
+
+const leaksIn = (value: unknown) => {
+  const text = textIn(value);
+  return NEEDLES.filter((needle) => text.includes(needle));
+};
+
+const tlsSecret = kube.tlsSecret('shop', 'shop-tls', [planted]);
+const secretWith = (files: Record<string, string | Uint8Array>) =>
+  kube.ingressHost({ secret: kube.secret('shop', 'shop-tls', { 'tls.key': KEY, ...files }) });
+const serverWith = (server: kube.ServerOptions) => kube.admissionWebhook({ server });
+const scripted = (script: string) => serverWith({ command: ['sh', '-c'], args: [script] });
+const failing = { conditions: [{ type: 'Available', status: 'False', reason: 'Failed', message: MESSAGE }] };
+const everyAnnotation = (text: string) =>
+  Object.fromEntries([...catalog.annotations, 'note'].map((name) => [name, text]));
+const target = { namespace: 'guard', name: 'policy' };
+
+const HIDING_PLACES: Record<string, unknown[]> = {
+  'tls.key': kube.ingressHost({ secret: tlsSecret }),
+  'tls.crt, after the certificate': secretWith({ 'tls.crt': planted.pem + KEY }),
+  'tls.crt, alone': secretWith({ 'tls.crt': KEY }),
+  'tls.crt, encoded twice': secretWith({ 'tls.crt': kube.base64(planted.pem + KEY) }),
+  'tls.crt, without line breaks': secretWith({ 'tls.crt': (planted.pem + KEY).replaceAll('\n', ' ') }),
+  'tls.crt, out of order': secretWith({ 'tls.crt': ca.pem + KEY + planted.pem }),
+  'tls.crt, labelled as a certificate': secretWith({ 'tls.crt': KEY.replaceAll('PRIVATE KEY', 'CERTIFICATE') }),
+  'tls.crt, as DER after a certificate': secretWith({ 'tls.crt': Buffer.concat([planted.der, KEY_DER]) }),
+  'tls.key, cut short': secretWith({ 'tls.crt': planted.pem, 'tls.key': KEY.slice(0, -200) }),
+  stringData: [kube.object('v1', 'Secret', 'shop', 'app', { stringData: { key: KEY, url: LOGIN_URL } })],
+  'Secret values under usual names': [
+    kube.secret(
+      'shop',
+      'app',
+      Object.fromEntries(
+        ['password', 'token', 'key', 'secret', 'auth', 'client-secret', 'webhook-secret', 'API_KEY', 'ca.crt'].map(
+          (name) => [name, PASSWORD],
+        ),
+      ),
+    ),
+  ],
+  'a pull secret': [
+    kube.pullSecret('shop', 'login', `https://app:${PASSWORD}@registry.example.com`, `app:${PASSWORD}`),
+  ],
+  'a ConfigMap': [
+    kube.configMap('shop', 'app', { 'tls.key': KEY, 'app.yaml': `password: ${PASSWORD}`, url: LOGIN_URL }),
+  ],
+  binaryData: [kube.configMap('shop', 'app', {}, { binaryData: { 'key.der': kube.base64(KEY_DER) } })],
+  caBundle: kube.admissionWebhook({ ca, bundle: ca.pem + KEY }),
+  'the URL of a webhook': kube.admissionWebhook({ webhook: { target: LOGIN_URL } }),
+  'the path of a webhook': kube.admissionWebhook({ webhook: { target: `https://api.example.com/admit/${PASSWORD}` } }),
+  'a Route': [
+    kube.object('route.openshift.io/v1', 'Route', 'shop', 'shop', {
+      spec: { host: 'shop.example.com', tls: { termination: 'edge', certificate: planted.pem + KEY, key: KEY } },
+    }),
+  ],
+  'environment variables': serverWith({
+    env: { TLS_KEY: KEY, ENCODED: kube.base64(KEY), DB_PASSWORD: PASSWORD, API_URL: LOGIN_URL },
+  }),
+  arguments: serverWith({ args: [`--key=${KEY}`, '--password', PASSWORD, PASSWORD, `-p${PASSWORD}`, LOGIN_URL, KEY] }),
+  'the first argument, after a flag that ends the command': serverWith({
+    command: ['redis-cli', '-a'],
+    args: [PASSWORD],
+  }),
+  'a script': scripted(
+    `export PGPASSWORD=${PASSWORD}; curl -k -u app:${PASSWORD} -H "X-Key: ${PASSWORD}" '${LOGIN_URL}'`,
+  ),
+  'a here-document': scripted(`cat > /tmp/login <<EOF\n${PASSWORD}\n${KEY}EOF`),
+  'a quoted text of several lines': scripted(`echo "user\n${PASSWORD}\n${KEY}" > /tmp/login`),
+  'last-applied-configuration': kube.ingressHost({ secret: kube.withLastApplied(tlsSecret) }),
+  'last-applied-configuration of a workload': [
+    kube.withLastApplied(kube.deployment('shop', 'api', { env: { DB_PASSWORD: PASSWORD } })),
+  ],
+  'a Helm release': [
+    kube.ofHelmRelease(kube.tlsSecret('shop', 'shop-tls', [leaf(ca, ['old.example.com'])]), 'shop', 'shop'),
+    kube.helmRelease('shop', 'shop', [tlsSecret, kube.secret('shop', 'app', { password: PASSWORD })]),
+  ],
+  annotations: kube.ingressHost({ secret: tlsSecret, metadata: { annotations: everyAnnotation(MESSAGE) } }),
+  'annotations of a pod template': serverWith({ podAnnotations: everyAnnotation(MESSAGE) }),
+  'annotations outside metadata': [
+    { ...kube.ingress('shop', 'shop', 'shop.example.com', null), annotations: everyAnnotation(MESSAGE) },
+  ],
+  labels: serverWith({ metadata: { labels: { key: KEY } }, podLabels: { url: LOGIN_URL } }),
+  conditions: [
+    ...serverWith({ status: failing }),
+    kube.apiService('v1.policy.example.com', target, { status: failing }),
+  ],
+  'an Event': [
+    ...kube.admissionWebhook(),
+    kube.event(tlsSecret, 'Failed', `failed calling webhook "policy.example.com": ${MESSAGE}`, kube.daysFromNow(0)),
+  ],
+  "a patch in Fleet's status": [
+    tlsSecret,
+    kube.object('fleet.cattle.io/v1alpha1', 'BundleDeployment', 'fleet-local', 'shop', {
+      status: {
+        modifiedStatus: [
+          {
+            apiVersion: 'v1',
+            kind: 'Secret',
+            namespace: 'shop',
+            name: 'shop-tls',
+            patch: JSON.stringify({ data: tlsSecret.data }),
+          },
+        ],
+      },
+    }),
+  ],
+  "Helm values in Argo CD's Application": [
+    kube.object('argoproj.io/v1alpha1', 'Application', 'argocd', 'shop', {
+      spec: {
+        source: {
+          repoURL: LOGIN_URL,
+          helm: {
+            values: `password: ${PASSWORD}`,
+            valuesObject: { key: KEY },
+            parameters: [{ name: 'db.password', value: PASSWORD }],
+          },
+        },
+      },
+    }),
+  ],
+  'data that is not base64': [kube.object('v1', 'Secret', 'shop', 'shop-tls', { data: { 'tls.key': KEY } })],
+  'a field of the wrong type': [kube.object('v1', 'Secret', 'shop', 'shop-tls', { data: KEY })],
+};
+
+describe('a planted key or password', () => {
+  it('is found by this test in a raw manifest', () => {
+    expect(leaksIn(tlsSecret)).not.toEqual([]);
+    expect(leaksIn([KEY_DER])).not.toEqual([]);
+    expect(leaksIn(kube.pullSecret('shop', 'login', LOGIN_URL))).not.toEqual([]);
+  });
+
+  it.each(Object.entries(HIDING_PLACES))('in %s reaches neither the inventory nor the posture', (_, objects) => {
+    const cluster = clusterOf(objects);
+    expect(leaksIn(cluster.kinds().map((kind) => cluster.list(kind)))).toEqual([]);
+    expect(leaksIn(scan(objects, { trust: [ca] }))).toEqual([]);
+  });
+
+  const head = 'apiVersion: v1\nkind: Secret\nmetadata: {name: app}\nstringData:\n';
+  it.each([
+    ['a key that is not indented', `${head}  tls.key: |\n${KEY}`],
+    ['an open quote', `${head}  password: "${PASSWORD}\n`],
+    ['a password that YAML takes for an alias', `${head}  password: *${PASSWORD}\n`],
+    ['a password that YAML takes for a tag', `${head}  password: !${PASSWORD}\n`],
+    ['a repeated key', `${head}  ${PASSWORD}: a\n  ${PASSWORD}: b\n`],
+    ['JSON without quotes', `{"apiVersion": "v1", "kind": "Secret", "stringData": {"password": ${PASSWORD}}}`],
+    ['JSON that is cut short', JSON.stringify(tlsSecret).slice(0, -100)],
+    ['a key in place of a manifest', KEY],
+  ])('in a file with %s is not quoted by any error', (_, file) => {
+    const results = [...readManifests(Buffer.from(file))];
+    expect(
+      leaksIn(results.map((result) => (result.type === 'manifest' ? intake(result.object, catalog) : result))),
+    ).toEqual([]);
+  });
+});
