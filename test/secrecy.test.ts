@@ -173,7 +173,7 @@ describe('a planted key or password', () => {
     ['an open quote', `${head}  password: "${PASSWORD}\n`],
     ['a password that YAML takes for an alias', `${head}  password: *${PASSWORD}\n`],
     ['a password that YAML takes for a tag', `${head}  password: !${PASSWORD}\n`],
-    ['a repeated key', `${head}  ${PASSWORD}: a\n  ${PASSWORD}: b\n`],
+    ['a tab for indentation', `${head}\tpassword: ${PASSWORD}\n  user: app\n`],
     ['JSON without quotes', `{"apiVersion": "v1", "kind": "Secret", "stringData": {"password": ${PASSWORD}}}`],
     ['JSON that is cut short', JSON.stringify(tlsSecret).slice(0, -100)],
     ['a key in place of a manifest', KEY],

@@ -26,7 +26,7 @@ export const chainOrder = defineRule({
       return {
         ...draft,
         title: `${describeStored(certificate)} does not start with its leaf`,
-        explanation: `${code(key.key)} is the key of ${namedCertificate(leaf)}, but ${namedValue(certificate)} starts with ${namedCertificate(chain[0])}. A server compares the key with the first certificate only, so it says that the key does not match although the key is right.${fallbackSentence(handshake)}`,
+        explanation: `${code(key.key)} is the key of ${namedCertificate(leaf)}, but ${namedValue(certificate)} starts with ${namedCertificate(chain[0])}. A server compares the key with the first certificate only, so it logs ${code('private key does not match public key')} although the key is right.${fallbackSentence(handshake)}`,
         certificates: [leaf],
         evidence: [
           at(certificate.place, `The order is ${chain.map(namedCertificate).join(', ')}.`),

@@ -17,7 +17,7 @@ export const keyMismatch = defineRule({
     })).map(({ fault: { pair }, handshake, draft }) => ({
       ...draft,
       title: `${pair.key.key} is not the key of ${pair.certificate.key} in ${describeRef(pair.key.place.ref)}`,
-      explanation: `${namedValue(pair.key)} fits no certificate in ${code(pair.certificate.key)}, so the pair cannot be loaded. Most often one of the two was replaced without the other.${fallbackSentence(handshake)}`,
+      explanation: `${namedValue(pair.key)} fits no certificate in ${code(pair.certificate.key)}, so the pair cannot be loaded: Go logs ${code('private key does not match public key')}. Most often one of the two was replaced without the other.${fallbackSentence(handshake)}`,
       certificates: [pair.chain[0]],
       evidence: [
         at(pair.certificate.place, `Holds ${describeCertificate(pair.chain[0])}.`),

@@ -25,7 +25,7 @@ describe('a webhook', () => {
     expect(alarms(posture)).toEqual([finding]);
     expect(finding.severity).toBe('critical');
     expect(finding.logLine).toContain('possibly because of "x509: ECDSA verification failure"');
-    expect(textOf(finding)).toMatch(/same name/);
+    expect(textOf(finding)).toMatch(/another key/);
     expect(objectsOf(finding)).toEqual(
       expect.arrayContaining(['ValidatingWebhookConfiguration/policy', 'Secret/policy-tls']),
     );

@@ -27,6 +27,6 @@ it('warns once of a weak CA, wherever it is stored', () => {
 });
 
 it('raises no alarm for a weak spare in a bundle', () => {
-  const bundle = kube.pemOf(authority('Old Root', { key: newKey('rsa1024') }), root);
+  const bundle = kube.pemOf(authority('Old Root', { key: newKey('rsa1024'), to: 5000 }), root);
   expect(alarms(scan(kube.admissionWebhook({ ca: root, bundle })))).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import { storeOf } from '@/lib/material/store';
 import type { Certificate } from '@/lib/pki/certificate';
 import { labelOf } from '@/lib/pki/label';
-import { aboutCertificate, rankOf, renewalSteps, usesOf } from './certificate-uses';
+import { aboutCertificate, rankOf, renewalSteps, usesOf, type Use } from './certificate-uses';
 import { defineRule, type Draft } from './rule';
 import { namedCertificate } from './wording';
 
@@ -9,6 +9,10 @@ const LEAST_RSA_BITS = 2048;
 
 const isWeak = ({ publicKey: { algorithm, bits = 0 } }: Certificate): boolean =>
   algorithm === 'RSA' && bits < LEAST_RSA_BITS;
+
+const isReliedOn = ({ handshakes, pairs, bundles }: Use): boolean =>
+  handshakes.length + pairs.length > 0 ||
+  bundles.some(({ value }) => value.type === 'material' && value.certificates.length === 1);
 
 export const weakCrypto = defineRule({
   id: 'weak-crypto',
@@ -33,7 +37,7 @@ export const weakCrypto = defineRule({
       return [
         {
           ...about,
-          severity: use ? 'warning' : 'info',
+          severity: use && isReliedOn(use) ? 'warning' : 'info',
           handshakes: use?.handshakes,
           title: `${rankOf(certificate)} ${labelOf(certificate)} has a ${bits}-bit RSA key`,
           explanation: `The key of ${namedCertificate(certificate)} is too short to be safe. Clients and servers built on OpenSSL refuse RSA under ${LEAST_RSA_BITS} bits at its usual security level, and Go refuses it under 1024.`,

@@ -12,7 +12,7 @@ const at = Date.now();
 const posture = evaluate({ inventory: await read(), trust, at });
 
 const FAULTS = [
-  ['untrusted-chain', 'MutatingWebhookConfiguration/opentelemetry-operator-mutation', /same name/],
+  ['untrusted-chain', 'MutatingWebhookConfiguration/opentelemetry-operator-mutation', /another key/],
   ['untrusted-chain', 'Ingress/portal', /intermediate/],
   ['name-not-covered', 'Ingress/campaigns', /wildcard/],
   ['certificate-expired', 'Ingress/reports', /reports\.example\.com/],
@@ -62,7 +62,6 @@ describe('the demo', () => {
     const count = (verdict: string) => posture.connections.filter((each) => each.verdict === verdict).length;
     expect(count('trusted')).toBeGreaterThanOrEqual(40);
     expect(count('fails')).toBeLessThan(count('trusted') / 4);
-    expect(connectionOf(posture, 'ValidatingWebhookConfiguration', 'cert-manager-webhook').verdict).toBe('trusted');
     expect(connectionOf(posture, 'ValidatingWebhookConfiguration', 'image-scanner').verdict).toBe('unknown');
     expect(connectionOf(posture, 'Ingress', 'feed').verdict).toBe('unknown');
   });

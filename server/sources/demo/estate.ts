@@ -14,7 +14,6 @@ import { expiredCertificate, missingIntermediate, shallowWildcard } from './stor
 import { ingressNginx } from './stories/ingress-nginx';
 import { internalTools } from './stories/internal-tools';
 import { keda } from './stories/keda';
-import { kyverno } from './stories/kyverno';
 import { linkerd } from './stories/linkerd';
 import { monitoring } from './stories/monitoring';
 import { payments } from './stories/payments';
@@ -24,7 +23,7 @@ import { staleBundle } from './stories/stale-bundle';
 import { storefront } from './stories/storefront';
 import { vendors } from './stories/vendors';
 
-const PLATFORM = [controlPlane, ingressNginx, certManager];
+const PLATFORM = [controlPlane, ingressNginx, certManager, gatekeeper];
 
 const PLANS: (SitePlan & { stories: Story[] })[] = [
   {
@@ -36,7 +35,7 @@ const PLANS: (SitePlan & { stories: Story[] })[] = [
     ageInDays: 940,
     stories: [
       ...PLATFORM,
-      ...[kyverno, externalSecrets, linkerd, monitoring, storefront, payments, internalTools],
+      ...[externalSecrets, linkerd, monitoring, storefront, payments, internalTools],
       ...[staleBundle, missingIntermediate, shallowWildcard, handEdit, breakingSync],
       ...[armadaControlPlane, etcdBackup, keda, scylla],
     ],
@@ -48,7 +47,7 @@ const PLANS: (SitePlan & { stories: Story[] })[] = [
     podNetwork: '203.0.113',
     loadBalancer: '198.51.100.40',
     ageInDays: 430,
-    stories: [...PLATFORM, gatekeeper, dataPlatform, expiredCertificate, vendors, armadaExecutor, pixie],
+    stories: [...PLATFORM, dataPlatform, expiredCertificate, vendors, armadaExecutor, pixie],
   },
 ];
 
