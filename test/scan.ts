@@ -80,6 +80,13 @@ export function connectionOf(posture: Posture, kind: string, name: string): Conn
   return connection;
 }
 
+/** The connection from outside callers to an Ingress, apart from the one to its backend. */
+export function frontOf(posture: Posture, ingress = 'shop'): Connection {
+  const front = connectionsOf(posture, 'Ingress', ingress).find(({ trust }) => trust.type === 'callers');
+  if (!front) throw new Error(`Nobody calls Ingress ${ingress} with TLS.`);
+  return front;
+}
+
 export const verdictsOf = ({ connections }: Posture): Verdict[] => connections.map(({ verdict }) => verdict);
 
 const isAt = (ref: Ref, { kind, metadata }: Manifest) => localKey({ kind, ...metadata }) === localKey(ref);

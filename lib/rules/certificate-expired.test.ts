@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
-import { alarms, connectionOf, findingOf, objectsOf, scan, verdictsOf } from '@/test/scan';
+import { alarms, findingOf, frontOf, objectsOf, scan, verdictsOf } from '@/test/scan';
 
 const RULE = 'certificate-expired';
 const SERVICE = ['policy.guard.svc'];
@@ -50,7 +50,7 @@ it('blames an expired root in the bundle', () => {
 
 it('fails an Ingress whose root nobody knows', () => {
   const posture = scan(kube.ingressHost({ chain: [leaf(root, ['shop.example.com'], { from: -90, to: -1 })] }));
-  expect(connectionOf(posture, 'Ingress', 'shop').verdict).toBe('fails');
+  expect(frontOf(posture).verdict).toBe('fails');
   expect(findingOf(posture, RULE).severity).toBe('critical');
 });
 

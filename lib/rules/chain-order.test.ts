@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
-import { alarms, applyFix, connectionOf, findingOf, scan, textOf, verdictsOf } from '@/test/scan';
+import { alarms, applyFix, findingOf, frontOf, scan, textOf, verdictsOf } from '@/test/scan';
 
 const RULE = 'chain-order';
 const root = authority('Corp Root');
@@ -11,7 +11,7 @@ const shop = leaf(issuing, ['shop.example.com']);
 
 it('lets intermediates follow the leaf in any order', () => {
   const posture = scan(kube.ingressHost({ chain: [shop, upper, issuing] }), { trust: [root] });
-  expect(connectionOf(posture, 'Ingress', 'shop').verdict).toBe('trusted');
+  expect(frontOf(posture).verdict).toBe('trusted');
   expect(alarms(posture)).toEqual([]);
 });
 
@@ -19,12 +19,12 @@ it('blames the order, not the key, when the leaf comes last, and puts it first',
   const objects = kube.ingressHost({ chain: [{ ...upper, keyPem: shop.keyPem }, issuing, shop] });
   const posture = scan(objects, { trust: [root] });
   const finding = findingOf(posture, RULE);
-  expect(connectionOf(posture, 'Ingress', 'shop').verdict).toBe('fails');
+  expect(frontOf(posture).verdict).toBe('fails');
   expect(alarms(posture)).toEqual([finding]);
   expect(finding.severity).toBe('critical');
 
   const fixed = scan(applyFix(objects, finding), { trust: [root] });
-  expect(connectionOf(fixed, 'Ingress', 'shop').verdict).toBe('trusted');
+  expect(frontOf(fixed).verdict).toBe('trusted');
   expect(fixed.findings).toEqual([]);
 });
 

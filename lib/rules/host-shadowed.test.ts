@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
-import { alarms, connectionOf, findingOf, findingsOf, objectsOf, scan } from '@/test/scan';
+import { alarms, findingOf, findingsOf, frontOf, objectsOf, scan } from '@/test/scan';
 
 const RULE = 'host-shadowed';
 const HOST = 'shop.example.com';
@@ -20,14 +20,14 @@ const scanBeside = (objects: kube.Manifest[]) => scan([...shop, ...objects], { t
 it('finds the older, broken Ingress that masks a correct one', () => {
   const posture = scanBeside(legacy(400));
   const finding = findingOf(posture, RULE);
-  expect(connectionOf(posture, 'Ingress', 'shop').verdict).toBe('fails');
+  expect(frontOf(posture).verdict).toBe('fails');
   expect(finding.severity).toBe('critical');
   expect(objectsOf(finding)).toEqual(expect.arrayContaining(['Ingress/shop', 'Ingress/legacy']));
 });
 
 it('is not critical when the correct Ingress is the older', () => {
   const posture = scanBeside(legacy(1));
-  expect(connectionOf(posture, 'Ingress', 'shop').verdict).toBe('trusted');
+  expect(frontOf(posture).verdict).toBe('trusted');
   expect(alarms(posture).map(({ severity }) => severity)).not.toContain('critical');
 });
 
@@ -38,11 +38,14 @@ it('lets two Ingresses share a host and its Secret', () => {
 
 it('skips a canary, as ingress-nginx does', () => {
   const metadata = { ...created(400), annotations: { 'nginx.ingress.kubernetes.io/canary': 'true' } };
-  expect(connectionOf(scanBeside(legacy(400, { metadata })), 'Ingress', 'shop').verdict).toBe('trusted');
+  expect(frontOf(scanBeside(legacy(400, { metadata }))).verdict).toBe('trusted');
 });
 
-it('keeps the hosts of two classes apart', () => {
-  const posture = scanBeside([kube.ingressClass('internal'), ...legacy(400, { className: 'internal' })]);
-  expect(connectionOf(posture, 'Ingress', 'shop').verdict).toBe('trusted');
+it('keeps the hosts of two controllers apart', () => {
+  const posture = scanBeside([
+    kube.ingressClass('internal', 'k8s.io/internal-ingress-nginx'),
+    ...legacy(400, { className: 'internal' }),
+  ]);
+  expect(frontOf(posture).verdict).toBe('trusted');
   expect(findingsOf(posture, RULE)).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { authority, leaf, newKey } from '@/test/certificates';
 import * as kube from '@/test/objects';
-import { alarms, connectionOf, findingOf, objectsOf, scan, verdictsOf } from '@/test/scan';
+import { alarms, findingOf, frontOf, objectsOf, scan, verdictsOf } from '@/test/scan';
 
 const RULE = 'key-mismatch';
 const ca = authority('Corp Root');
@@ -16,7 +16,7 @@ it.each(['pkcs8', 'sec1'] as const)('matches a key in %s form to its certificate
 it('is the one cause when an Ingress gets a renewed certificate beside its old key', () => {
   const posture = scan(kube.ingressHost({ chain: [withAnotherKey('shop.example.com')] }), { trust: [ca] });
   const finding = findingOf(posture, RULE);
-  expect(connectionOf(posture, 'Ingress', 'shop').verdict).toBe('fails');
+  expect(frontOf(posture).verdict).toBe('fails');
   expect(alarms(posture)).toEqual([finding]);
   expect(finding.severity).toBe('critical');
   expect(objectsOf(finding)).toEqual(expect.arrayContaining(['Secret/shop-tls', 'Ingress/shop']));

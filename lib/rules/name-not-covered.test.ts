@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
-import { alarms, connectionOf, findingOf, findingsOf, objectsOf, scan, verdictsOf } from '@/test/scan';
+import { alarms, findingOf, findingsOf, frontOf, objectsOf, scan, verdictsOf } from '@/test/scan';
 
 const RULE = 'name-not-covered';
 const ca = authority('Corp Root');
@@ -50,11 +50,11 @@ describe('an Ingress under *.example.com', () => {
     expect(alarms(posture)).toEqual([finding]);
     expect(finding.explanation).toMatch(/wildcard/i);
     expect(objectsOf(finding)).toEqual(expect.arrayContaining(['Ingress/shop', 'Secret/shop-tls']));
-    expect(connectionOf(posture, 'Ingress', 'shop').error).toContain(`valid for ingress.local, not ${host}`);
+    expect(frontOf(posture).error).toContain(`valid for ingress.local, not ${host}`);
   });
 
   it('fails on the name even when nobody knows whether its root is trusted', () => {
-    expect(connectionOf(scanHost('shop.eu.example.com', []), 'Ingress', 'shop').verdict).toBe('fails');
+    expect(frontOf(scanHost('shop.eu.example.com', [])).verdict).toBe('fails');
   });
 
   it('is saved by a default certificate that covers the host', () => {
@@ -62,7 +62,7 @@ describe('an Ingress under *.example.com', () => {
     const controllerFlags = ['--default-ssl-certificate=ingress-nginx/default-tls'];
     const objects = kube.ingressHost({ host: 'shop.eu.example.com', chain: [...chain], controllerFlags });
     const posture = scan([...objects, fallback], { trust: [ca] });
-    expect(connectionOf(posture, 'Ingress', 'shop').verdict).toBe('trusted');
+    expect(frontOf(posture).verdict).toBe('trusted');
     expect(alarms(posture).map(({ severity }) => severity)).not.toContain('critical');
   });
 });

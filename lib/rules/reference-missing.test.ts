@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
-import { alarms, connectionOf, findingOf, scan, textOf, verdictsOf } from '@/test/scan';
+import { alarms, findingOf, frontOf, scan, textOf, verdictsOf } from '@/test/scan';
 
 const RULE = 'reference-missing';
 const ca = authority('Corp Root');
@@ -12,7 +12,7 @@ describe('the Secret of an Ingress', () => {
   it('is missing, and said to exist in another namespace', () => {
     const posture = scan([...kube.ingressHost(), kube.tlsSecret('default', 'shop-tls', [shop])], { trust: [ca] });
     const finding = findingOf(posture, RULE);
-    expect(connectionOf(posture, 'Ingress', 'shop').verdict).toBe('fails');
+    expect(frontOf(posture).verdict).toBe('fails');
     expect(alarms(posture)).toEqual([finding]);
     expect(finding.severity).toBe('critical');
     expect(textOf(finding)).toContain('default');
@@ -27,7 +27,7 @@ describe('the Secret of an Ingress', () => {
 
   it('is not called missing when no Secret was read', () => {
     const posture = scan(kube.ingressHost());
-    expect(connectionOf(posture, 'Ingress', 'shop').verdict).toBe('unknown');
+    expect(frontOf(posture).verdict).toBe('unknown');
     expect(alarms(posture)).toEqual([]);
   });
 });

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
-import { alarms, applyFix, connectionOf, findingOf, objectsOf, scan, verdictsOf } from '@/test/scan';
+import { alarms, applyFix, findingOf, frontOf, objectsOf, scan, verdictsOf } from '@/test/scan';
 
 const RULE = 'unreadable-material';
 const ca = authority('Corp Root');
@@ -18,7 +18,7 @@ const encryptedKey = shop.key.privateKey
 
 it('reads PEM with Windows line ends and text around it', () => {
   const posture = scan(hostWith(`subject=CN = shop\r\n${shop.pem.replaceAll('\n', '\r\n')}\r\n`), { trust: [ca] });
-  expect(connectionOf(posture, 'Ingress', 'shop').verdict).toBe('trusted');
+  expect(frontOf(posture).verdict).toBe('trusted');
   expect(posture.findings).toEqual([]);
 });
 
@@ -33,7 +33,7 @@ it.each([
 ])('names the cause %s when ingress-nginx cannot load a Secret', (cause, objects) => {
   const posture = scan(objects, { trust: [ca] });
   const finding = findingOf(posture, RULE);
-  expect(connectionOf(posture, 'Ingress', 'shop').verdict).toBe('fails');
+  expect(frontOf(posture).verdict).toBe('fails');
   expect(alarms(posture).filter(({ severity }) => severity === 'critical')).toEqual([finding]);
   expect(objectsOf(finding)).toEqual(expect.arrayContaining(['Secret/shop-tls', 'Ingress/shop']));
   expect(`${finding.title} ${finding.explanation}`).toMatch(cause);
@@ -47,7 +47,7 @@ it.each([
 ])('repairs a certificate that can be recovered from %s', (_, stored) => {
   const objects = hostWith(stored);
   const fixed = scan(applyFix(objects, findingOf(scan(objects), RULE)), { trust: [ca] });
-  expect(connectionOf(fixed, 'Ingress', 'shop').verdict).toBe('trusted');
+  expect(frontOf(fixed).verdict).toBe('trusted');
 });
 
 it('fails a webhook whose caBundle is still the placeholder of its chart', () => {
@@ -60,6 +60,6 @@ it('takes a sealed value for unknown, not for broken', () => {
   const data = { 'tls.crt': 'ENC[AES256_GCM,data:Y3J0,type:str]', 'tls.key': 'ENC[AES256_GCM,data:a2V5,type:str]' };
   const secret = kube.object('v1', 'Secret', 'shop', 'shop-tls', { type: 'kubernetes.io/tls', data });
   const posture = scan(kube.ingressHost({ secret }));
-  expect(connectionOf(posture, 'Ingress', 'shop').verdict).toBe('unknown');
+  expect(frontOf(posture).verdict).toBe('unknown');
   expect(alarms(posture)).toEqual([]);
 });

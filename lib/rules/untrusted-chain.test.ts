@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
-import { alarms, applyFix, connectionOf, findingOf, objectsOf, scan, textOf, verdictsOf } from '@/test/scan';
+import { alarms, applyFix, findingOf, frontOf, objectsOf, scan, textOf, verdictsOf } from '@/test/scan';
 
 const RULE = 'untrusted-chain';
 const SERVICE = ['policy.guard.svc'];
@@ -80,7 +80,7 @@ describe('kube-apiserver as any other client', () => {
 
 describe('an Ingress', () => {
   const shop = leaf(intermediate, ['shop.example.com']);
-  const verdict = (posture: ReturnType<typeof scan>) => connectionOf(posture, 'Ingress', 'shop').verdict;
+  const verdict = (posture: ReturnType<typeof scan>) => frontOf(posture).verdict;
 
   it('is trusted when it serves its intermediate', () => {
     const posture = scan(kube.ingressHost({ chain: [shop, intermediate] }), { trust: [root] });

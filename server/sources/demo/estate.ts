@@ -14,6 +14,7 @@ import { expiredCertificate, missingIntermediate, shallowWildcard } from './stor
 import { ingressNginx } from './stories/ingress-nginx';
 import { internalTools } from './stories/internal-tools';
 import { keda } from './stories/keda';
+import { kueue } from './stories/kueue';
 import { linkerd } from './stories/linkerd';
 import { monitoring } from './stories/monitoring';
 import { payments } from './stories/payments';
@@ -47,7 +48,7 @@ const PLANS: (SitePlan & { stories: Story[] })[] = [
     podNetwork: '203.0.113',
     loadBalancer: '198.51.100.40',
     ageInDays: 430,
-    stories: [...PLATFORM, dataPlatform, expiredCertificate, vendors, armadaExecutor, pixie],
+    stories: [...PLATFORM, kueue, dataPlatform, expiredCertificate, vendors, armadaExecutor, pixie],
   },
 ];
 
