@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { Renewal, When } from '@/components/ui/dates';
 import { Link } from '@/components/ui/link';
-import { ObjectRef } from '@/components/ui/object-ref';
+import { ObjectCell } from '@/components/ui/object-ref';
 import { Table, type Column } from '@/components/ui/table';
 import { TONES, VERDICT_LOOKS } from '@/components/ui/tone';
 import { certificatePath } from '@/lib/model/paths';
@@ -18,16 +18,8 @@ function Identity({ row: { sha256, label, type, selfSigned, issuer } }: { row: C
       </Link>
       <p className="text-xs leading-5 text-muted">
         {TYPE_LOOKS[type].label}
-        {type !== 'root' &&
-          (selfSigned ? (
-            ', self-signed'
-          ) : (
-            <>
-              {' '}
-              from <span className="name">{issuer}</span>
-            </>
-          ))}{' '}
-        · <span className="name">{sha256.slice(0, 8)}</span>
+        {type !== 'root' && (selfSigned ? ', self-signed' : <> from {issuer}</>)} ·{' '}
+        <span className="name">{sha256.slice(0, 8)}</span>
       </p>
     </>
   );
@@ -35,12 +27,7 @@ function Identity({ row: { sha256, label, type, selfSigned, issuer } }: { row: C
 
 function Storage({ row: { storedIn, places, publicRoot } }: { row: CertificateRow }): ReactNode {
   if (!storedIn) return <span className="text-muted">{publicRoot ? 'Public roots' : 'Not stored in a cluster'}</span>;
-  return (
-    <>
-      <ObjectRef object={storedIn} />
-      {places > 1 && <p className="text-xs leading-5 text-muted">and {count(places - 1, 'other place')}</p>}
-    </>
-  );
+  return <ObjectCell object={storedIn} note={places > 1 && `, and ${count(places - 1, 'other place')}`} />;
 }
 
 function Use({ row: { connections, worstVerdict } }: { row: CertificateRow }): ReactNode {
@@ -68,8 +55,11 @@ export function CertificateTable({ certificates, at }: { certificates: Certifica
       className: 'w-54',
       cell: ({ sha256, effectiveExpiry, renewsAt }) => (
         <>
-          <When time={effectiveExpiry.at} at={at} />
-          {effectiveExpiry.certificate !== sha256 && <p className="text-xs leading-5 text-muted">Set by an issuer</p>}
+          <When
+            time={effectiveExpiry.at}
+            at={at}
+            note={effectiveExpiry.certificate !== sha256 && ', set by an issuer'}
+          />
           <Renewal renewsAt={renewsAt} />
         </>
       ),

@@ -15,47 +15,47 @@ import { DATE_LOOKS, DateBadge, TYPE_LOOKS } from './looks';
 /** Where a time falls on the bars, in percent. Beyond them it is under 0 or over 100. */
 type Scale = (time: string) => number;
 
-const ROW = 'grid grid-cols-[minmax(0,2fr)_minmax(0,3fr)] gap-x-6';
+const ROW = 'grid grid-cols-[minmax(0,2fr)_5rem_minmax(0,3fr)_5rem] gap-x-3';
 
 /** Frames the first certificate's life and the present. On a root's twenty years, a leaf would be a dot. */
 function scaleFor({ notBefore, notAfter }: Rung, at: string): Scale {
   const times = [notBefore, notAfter, at].map(Date.parse);
   const [start, end] = [Math.min(...times), Math.max(...times)];
-  return (time) => 15 + (70 * (Date.parse(time) - start)) / Math.max(1, end - start);
+  return (time) => 8 + (84 * (Date.parse(time) - start)) / Math.max(1, end - start);
 }
 
 const within = (percent: number): number => Math.min(100, Math.max(0, percent));
 
 function ValidityBar({ rung, scale, at, end }: { rung: Rung; scale: Scale; at: string; end: string }): ReactNode {
   const [from, to] = [scale(rung.notBefore), scale(rung.notAfter)];
+  const ends = [
+    from < 0 ? 'mask-l-from-[calc(100%-2rem)]' : 'rounded-l-full',
+    to > 100 ? 'mask-r-from-[calc(100%-2rem)]' : 'rounded-r-full',
+  ];
   return (
-    <div className="relative flex flex-col justify-center gap-1 py-2">
-      <div aria-hidden className="relative h-2 rounded-full bg-subtle">
-        <div
-          className={clsx(
-            'absolute h-full min-w-0.5',
-            TONES[DATE_LOOKS[rung.state].tone].fill,
-            from < 0 ? 'mask-l-from-90%' : 'rounded-l-full',
-            to > 100 ? 'mask-r-from-90%' : 'rounded-r-full',
-          )}
-          style={{ left: `${within(from)}%`, width: `${within(to) - within(from)}%` }}
-        />
-      </div>
-      <p className="flex justify-between text-xs text-muted">
-        <span>
-          from <Day time={rung.notBefore} />
-        </span>
-        <span>
-          until <Day time={rung.notAfter} />
-        </span>
+    <>
+      <p className="self-center text-right text-xs text-muted">
+        <span className="sr-only">Valid from </span>
+        <Day time={rung.notBefore} />
       </p>
-      <span
-        aria-hidden
-        className="absolute inset-y-0 border-l border-dashed border-muted"
-        style={{ left: `${within(scale(end))}%` }}
-      />
-      <span aria-hidden className="absolute inset-y-0 border-l border-ink" style={{ left: `${scale(at)}%` }} />
-    </div>
+      <div aria-hidden className="relative flex items-center">
+        <div className="relative h-2 flex-1 rounded-full bg-subtle">
+          <div
+            className={clsx('absolute h-full min-w-0.5', TONES[DATE_LOOKS[rung.state].tone].fill, ends)}
+            style={{ left: `${within(from)}%`, width: `${within(to) - within(from)}%` }}
+          />
+        </div>
+        <span
+          className="absolute inset-y-0 border-l border-dashed border-muted"
+          style={{ left: `${within(scale(end))}%` }}
+        />
+        <span className="absolute inset-y-0 border-l border-ink" style={{ left: `${scale(at)}%` }} />
+      </div>
+      <p className={clsx('self-center text-xs', rung.notAfter === end ? 'font-medium' : 'text-muted')}>
+        <span className="sr-only">until </span>
+        <Day time={rung.notAfter} />
+      </p>
+    </>
   );
 }
 
@@ -107,9 +107,12 @@ export function ChainLadder({ ladder: { rungs, missingIssuer }, at }: { ladder: 
   return (
     <div className="break-inside-avoid">
       <div aria-hidden className={ROW}>
-        <div className="relative col-start-2 h-4">
-          <span className="absolute -translate-x-1/2 text-xs font-medium" style={{ left: `${scale(at)}%` }}>
-            <Day time={at} />
+        <div className="relative col-start-3 h-4">
+          <span
+            className="absolute -translate-x-1/2 text-xs font-medium whitespace-nowrap"
+            style={{ left: `${scale(at)}%` }}
+          >
+            Judged at <Day time={at} />
           </span>
         </div>
       </div>

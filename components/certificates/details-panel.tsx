@@ -4,15 +4,16 @@ import { CopyButton } from '@/components/ui/copy-button';
 import { Fact, Facts } from '@/components/ui/facts';
 import { Panel } from '@/components/ui/panel';
 import { Loaded } from '@/components/ui/states';
+import { groupBy } from '@/lib/collections';
 import type { CertificateDetails, Field } from '@/lib/pki/details';
 import { utcTime } from '@/lib/text/time';
 
 function Fields({ fields }: { fields: Field[] }): ReactNode {
   if (fields.length === 0) return <span className="text-muted">Empty</span>;
-  return fields.map(({ label, value }, index) => (
-    <p key={index}>
-      {label && <span className="text-muted">{label} </span>}
-      <span className="name">{value}</span>
+  return [...groupBy(fields, ({ label }) => label)].map(([label, group]) => (
+    <p key={label} className="flex gap-2">
+      <span className="max-w-1/2 shrink-0 text-muted">{label}</span>
+      <span className="min-w-0 name whitespace-pre-line">{group.map(({ value }) => value).join('\n')}</span>
     </p>
   ));
 }

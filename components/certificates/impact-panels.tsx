@@ -22,7 +22,7 @@ const RELIANCES: Record<Reliance, string> = {
 };
 
 const ANSWERS: Record<RemovalRow['answer'], Look> = {
-  needed: { tone: 'bad', icon: Lock, label: 'Must stay' },
+  needed: { tone: 'neutral', icon: Lock, label: 'Must stay' },
   unsure: { tone: 'unsure', icon: CircleQuestionMark, label: 'Cannot tell' },
   safe: { tone: 'good', icon: CircleCheck, label: 'Can leave' },
 };

@@ -10,7 +10,7 @@ import { Table } from '@/components/ui/table';
 import type { Basis, TrustPool } from '@/lib/model/connection';
 import { certificatePath } from '@/lib/model/paths';
 import { placeKey, refKey } from '@/lib/model/ref';
-import { capitalise } from '@/lib/text/words';
+
 import type { ConnectionView } from '@/lib/views/connection-view';
 
 const BASES: Record<Basis, string> = {
@@ -30,7 +30,7 @@ function CertificateLink({ sha256, view }: { sha256: string; view: ConnectionVie
 }
 
 function Pool({ pool: { description, storedIn }, within }: { pool: TrustPool; within: string }): ReactNode {
-  if (storedIn.length === 0) return <Prose text={capitalise(description)} />;
+  if (storedIn.length === 0) return <Prose text={description} />;
   return storedIn.map((place) => (
     <FieldRef key={placeKey(place)} object={place.ref} field={place.field} within={within} />
   ));
@@ -62,7 +62,7 @@ export function ConnectionFacts({ view }: { view: ConnectionView }): ReactNode {
               {presented.storedIn ? (
                 <FieldRef object={presented.storedIn.ref} field={presented.storedIn.field} within={within} />
               ) : (
-                <Prose text={capitalise(presented.description)} />
+                <Prose text={presented.description} />
               )}
             </Fact>
             <Fact label="How that is known">{BASES[presented.basis]}</Fact>

@@ -15,7 +15,7 @@ import { Panel } from '@/components/ui/panel';
 import { Prose } from '@/components/ui/prose';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { VERDICT_LOOKS } from '@/components/ui/tone';
-import { capitalise } from '@/lib/text/words';
+
 import type { ConnectionView } from '@/lib/views/connection-view';
 import { ConnectionFacts, EndpointAnswers } from './connection-facts';
 import { Assumptions, HandshakePicture, Outcome } from './handshake-picture';
@@ -42,10 +42,9 @@ function Found({ view }: { view: ConnectionView }): ReactNode {
     >
       {unknown && (
         <Notice tone="unsure" icon={VERDICT_LOOKS.unknown.icon} title="Why there is no verdict:">
-          <Prose text={capitalise(unknown.reason)} />
+          <Prose text={unknown.reason} />
           <br />
-          <strong className="font-semibold">What would settle it:</strong>{' '}
-          <Prose text={capitalise(unknown.settledBy)} />
+          <strong className="font-semibold">What would settle it:</strong> <Prose text={unknown.settledBy} />
         </Notice>
       )}
       <Panel title="Handshake">

@@ -2,11 +2,11 @@ import type { ReactNode } from 'react';
 import { VerdictBadge } from '@/components/ui/badge';
 import { Renewal, When } from '@/components/ui/dates';
 import { Link } from '@/components/ui/link';
-import { ObjectRef } from '@/components/ui/object-ref';
+import { ObjectCell } from '@/components/ui/object-ref';
 import { Prose } from '@/components/ui/prose';
 import { Table, type Column } from '@/components/ui/table';
 import { connectionPath } from '@/lib/model/paths';
-import { capitalise } from '@/lib/text/words';
+
 import type { ConnectionRow } from '@/lib/views/rows';
 
 export function ConnectionLink({ connection: { id, name } }: { connection: ConnectionRow }): ReactNode {
@@ -32,27 +32,21 @@ export function ConnectionTable<Row extends ConnectionRow>({ connections, at, no
       cell: (connection) => (
         <>
           <ConnectionLink connection={connection} />
-          <p className="text-xs leading-5 text-muted">from {connection.client}</p>
+          <p className="text-xs leading-5 text-muted">
+            {connection.role}, from {connection.client}
+          </p>
         </>
       ),
     },
-    {
-      header: 'Declared by',
-      cell: ({ declaredBy, role }) => (
-        <>
-          <ObjectRef object={declaredBy} />
-          {role !== declaredBy.kind && <p className="text-xs leading-5 text-muted">{role}</p>}
-        </>
-      ),
-    },
+    { header: 'Declared by', cell: ({ declaredBy }) => <ObjectCell object={declaredBy} /> },
     note ?? {
       header: 'Why',
-      className: 'w-[22%]',
+      className: 'w-[24%]',
       cell: ({ reason, renewsAt }) => (
         <>
           {reason && (
-            <p className="line-clamp-3">
-              <Prose text={capitalise(reason)} />
+            <p title={reason} className="line-clamp-2">
+              <Prose text={reason} />
             </p>
           )}
           <Renewal renewsAt={renewsAt} />

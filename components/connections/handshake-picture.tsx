@@ -20,7 +20,7 @@ import { Prose } from '@/components/ui/prose';
 import { TONES, VERDICT_LOOKS, type Look } from '@/components/ui/tone';
 import type { Link as HandshakeLink } from '@/lib/model/connection';
 import { certificatePath } from '@/lib/model/paths';
-import { capitalise } from '@/lib/text/words';
+
 import type { Mark, Step } from '@/lib/views/handshake';
 
 const ICONS: Record<HandshakeLink, LucideIcon> = {
@@ -63,7 +63,7 @@ function MarkLine({ mark }: { mark: Mark }): ReactNode {
 
 /** Lets a host name or path wrap between its parts before it wraps inside one. */
 const breakable = (name: string): ReactNode =>
-  name.split(/(?=[./])/).flatMap((part, index) => [<wbr key={index} />, part]);
+  name.split(/(?<=\/)|(?=\.)/).flatMap((part, index) => [<wbr key={index} />, part]);
 
 function StepBox({ step: { link, caption, name, details, certificate, mark } }: { step: Step }): ReactNode {
   const Icon = ICONS[link];
@@ -94,8 +94,8 @@ function StepBox({ step: { link, caption, name, details, certificate, mark } }: 
           </p>
         )}
         {details.map((detail) => (
-          <p key={detail} title={detail.replaceAll('`', '')} className="line-clamp-3 text-xs wrap-anywhere text-muted">
-            {breakable(detail.replaceAll('`', ''))}
+          <p key={detail} title={detail} className="line-clamp-3 text-xs wrap-anywhere text-muted">
+            {breakable(detail)}
           </p>
         ))}
       </div>
@@ -119,7 +119,7 @@ export function HandshakePicture({ steps }: { steps: Step[] }): ReactNode {
               aria-hidden
               className={clsx(
                 'mx-0.75 mt-7 size-3.5 shrink-0',
-                broken ? 'stroke-3 text-bad' : 'text-line-strong',
+                broken ? 'stroke-3 text-bad' : 'text-muted',
                 index === 0 && 'invisible',
               )}
             />
@@ -169,7 +169,7 @@ export function Assumptions({ assumptions }: { assumptions: string[] }): ReactNo
       <ul className="list-disc space-y-1 pl-4 wrap-anywhere marker:text-line-strong">
         {assumptions.map((assumption) => (
           <li key={assumption}>
-            <Prose text={capitalise(assumption)} />
+            <Prose text={assumption} />
           </li>
         ))}
       </ul>

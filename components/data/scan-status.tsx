@@ -57,7 +57,8 @@ export function ScanStatusProvider({ children }: { children: ReactNode }): React
     let seen: string | undefined;
     const onStatus = (status: ScanStatus): void => {
       setLive({ status, lost: false });
-      const current = `${status.revision} ${status.error}`;
+      // A restarted server counts its revisions from the start again, so the time of the scan is compared too.
+      const current = `${status.revision} ${status.scannedAt} ${status.error}`;
       if (seen !== undefined && seen !== current) void client.invalidateQueries({ queryKey: VIEWS_KEY });
       seen = current;
     };

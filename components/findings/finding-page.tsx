@@ -41,9 +41,9 @@ function Picture({ view: { finding, handshake, ladder, connections, at } }: { vi
     return (
       <Panel
         title={
-          <>
+          <span className="flex gap-2">
             Handshake <VerdictBadge verdict={connection.verdict} />
-          </>
+          </span>
         }
         note={connections.total > 1 ? `the worst of ${count(connections.total, 'connection')}` : undefined}
         actions={
@@ -93,10 +93,13 @@ function Found({ view, link }: { view: FoundFinding; link: FindingLink }): React
       <FindingNotices view={view} link={link} />
       <Picture view={view} />
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
-        <FixPanel fix={finding.fix} />
+        <div className="min-w-0 space-y-4">
+          <FixPanel fix={finding.fix} />
+          <Assumptions assumptions={handshake?.assumptions ?? []} />
+        </div>
         <div className="min-w-0 space-y-4">
           <EvidencePanel evidence={evidence} cluster={finding.cluster} />
-          <Assumptions assumptions={handshake?.assumptions ?? []} />
+
           <AffectedObjects view={view} />
         </div>
       </div>

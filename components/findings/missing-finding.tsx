@@ -1,13 +1,12 @@
-import { useRouter } from 'next/navigation';
-import { useState, type FormEvent, type ReactNode } from 'react';
+import { Search } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { useScanStatus } from '@/components/data/scan-status';
 import { useGlobalQuery } from '@/components/data/use-global-query';
+import { openSearch } from '@/components/search/open-search';
 import { Breadcrumb } from '@/components/ui/breadcrumb';
 import { Button } from '@/components/ui/button';
-import { SearchInput } from '@/components/ui/inputs';
 import { Page } from '@/components/ui/page';
 import { Panel } from '@/components/ui/panel';
-import { withQuery } from '@/lib/model/paths';
 import { count, listOf } from '@/lib/text/words';
 import type { FindingLink } from '@/lib/views/finding-link';
 import type { MissingFinding } from '@/lib/views/finding-view';
@@ -42,29 +41,6 @@ function Reasons({ view, link }: { view: MissingFinding; link: FindingLink }): R
   );
 }
 
-function SearchForm(): ReactNode {
-  const [text, setText] = useState('');
-  const router = useRouter();
-  const globalQuery = useGlobalQuery();
-  const search = (event: FormEvent): void => {
-    event.preventDefault();
-    router.push(withQuery('/findings', { q: text, ...globalQuery }));
-  };
-  return (
-    <form role="search" aria-label="Findings" onSubmit={search} className="mt-4 flex items-center gap-2">
-      <SearchInput
-        label="Search findings by object, host or error"
-        value={text}
-        onChange={setText}
-        className="flex-1"
-      />
-      <Button type="submit" variant="solid">
-        Search
-      </Button>
-    </form>
-  );
-}
-
 export function MissingFindingPage({ view, link }: { view: MissingFinding; link: FindingLink }): ReactNode {
   return (
     <Page
@@ -78,7 +54,9 @@ export function MissingFindingPage({ view, link }: { view: MissingFinding; link:
     >
       <Panel title="Why that may be" className="max-w-4xl">
         <Reasons view={view} link={link} />
-        <SearchForm />
+        <Button icon={Search} variant="solid" className="mt-4" onClick={() => openSearch()}>
+          Search by name, host or error
+        </Button>
       </Panel>
       {view.others.length > 0 && (
         <Panel title="The same finding in other clusters" className="max-w-4xl" flush>

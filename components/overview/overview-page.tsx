@@ -41,7 +41,10 @@ function Headline({ status: { level, sentence } }: { status: Status }): ReactNod
 function WorstFindings({ overview: { worst, severities } }: { overview: Overview }): ReactNode {
   const counts = SEVERITIES.filter((severity) => severities[severity] > 0).map((severity) => (
     <Link key={severity} href={withQuery('/findings', { severity })} className="flex hover:underline">
-      <Badge {...SEVERITY_LOOKS[severity]} label={`${severities[severity].toLocaleString('en-US')} ${severity}`} />
+      <Badge
+        {...SEVERITY_LOOKS[severity]}
+        label={count(severities[severity], severity, severity === 'warning' ? 'warnings' : severity)}
+      />
     </Link>
   ));
   return (
@@ -67,7 +70,7 @@ function UnknownItem({ group: { settledBy, connections } }: { group: UnknownGrou
   return (
     <li className="space-y-1 px-4 py-2.5 wrap-anywhere">
       <p>
-        <Prose text={capitalise(settledBy)} />
+        <Prose text={settledBy} />
       </p>
       <p className="flex flex-wrap gap-x-3 text-xs leading-5">
         {items.map((connection) => (

@@ -25,14 +25,14 @@ export function TimelineChart({ timeline: { at, days }, span, selected, onSelect
   return (
     <div className="px-4 pt-3 pb-2">
       <p className="mb-2 flex justify-end gap-4 text-xs text-muted">
-        <span className="flex items-center gap-1.5 before:size-2 before:rounded-xs before:bg-warn">
-          No renewal expected
+        <span className="flex items-center gap-1.5 before:size-2 before:rounded-xs before:bg-warn-fill">
+          No known renewal
         </span>
         <span className="flex items-center gap-1.5 before:size-2 before:rounded-xs before:bg-line-strong">
           Renewal expected
         </span>
       </p>
-      <div role="group" aria-label="Breaks by day" className="relative h-12 border-b border-line-strong">
+      <div role="group" aria-label="Breaks by day" className="relative h-14 border-b border-line-strong">
         {days.map((each) => (
           <button
             key={each.day}
@@ -49,7 +49,7 @@ export function TimelineChart({ timeline: { at, days }, span, selected, onSelect
             style={{ left: `${(100 * (Date.parse(each.day) - start)) / DAY / span}%`, width: `${100 / span}%` }}
           >
             <span className="w-full bg-line-strong" style={{ height: height(each.renewing) }} />
-            <span className="w-full bg-warn" style={{ height: height(each.unattended) }} />
+            <span className="w-full bg-warn-fill" style={{ height: height(each.unattended) }} />
           </button>
         ))}
       </div>

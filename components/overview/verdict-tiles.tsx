@@ -35,15 +35,6 @@ export function VerdictTiles({ verdicts }: { verdicts: Record<Verdict, number> }
           );
         })}
       </ul>
-      <div aria-hidden className="flex h-1 gap-px">
-        {VERDICTS.filter((verdict) => verdicts[verdict] > 0).map((verdict) => (
-          <span
-            key={verdict}
-            className={clsx('min-w-1', TONES[VERDICT_LOOKS[verdict].tone].fill)}
-            style={{ flexGrow: verdicts[verdict] }}
-          />
-        ))}
-      </div>
     </section>
   );
 }

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { SearchBox } from '@/components/search/search-box';
 import { Link } from '@/components/ui/link';
 import { Navigation } from './navigation';
+import { PendingBar } from './pending-bar';
 import { RescanButton } from './rescan-button';
 import { ScanContext } from './scan-context';
 import type { Theme } from './theme';
@@ -19,7 +20,7 @@ export function Shell({ theme, children }: { theme: Theme; children: ReactNode }
       >
         Skip to content
       </a>
-      <header className="top-0 z-40 bg-surface [@media(min-height:700px)]:sticky print:static">
+      <header className="relative top-0 z-40 bg-surface [@media(min-height:700px)]:sticky print:static">
         <div className="flex h-11 items-center gap-5 border-b px-6 print:px-0">
           <Link href="/" className="flex items-center gap-2 text-base font-semibold tracking-tight">
             <Waypoints aria-hidden className="size-4.5" />
@@ -40,8 +41,9 @@ export function Shell({ theme, children }: { theme: Theme; children: ReactNode }
         </div>
         <TroubleBanner />
         <ProjectionBanner />
+        <PendingBar />
       </header>
-      <main id="content" className="flex flex-1 scroll-mt-32 flex-col">
+      <main id="content" className="flex flex-1 flex-col">
         {children}
       </main>
     </div>

@@ -11,8 +11,8 @@ export function TroubleBanner(): ReactNode {
   if (lost) {
     return (
       <Notice banner tone="warn" icon={Unplug} title="Connection to trustmap lost.">
-        This is the last data that arrived. Start trustmap or its port-forward again, and the page will catch up by
-        itself.
+        This is the last data that arrived, and links are paused. Start trustmap or its port-forward again, and the page
+        will catch up by itself.
       </Notice>
     );
   }

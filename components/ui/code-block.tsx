@@ -14,7 +14,7 @@ export function CodeBlock({
 }): ReactNode {
   return (
     <div className={clsx('relative flex items-start rounded-md border bg-canvas', className)}>
-      <pre className="min-w-0 flex-1 py-2 pl-3 font-mono text-xs leading-5 wrap-anywhere whitespace-pre-wrap">
+      <pre className="min-w-0 flex-1 py-2 pl-3 font-mono text-xs leading-5 wrap-anywhere whitespace-pre-wrap [text-indent:2ch_hanging_each-line]">
         <code>{code.trimEnd()}</code>
       </pre>
       <CopyButton text={code} variant="ghost" aria-label={`Copy ${label}`} className="m-1 print:hidden" />

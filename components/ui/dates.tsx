@@ -15,12 +15,13 @@ export function Day({ time }: { time: string }): ReactNode {
 }
 
 /** How far `time` is from the time that was judged, over its date. */
-export function When({ time, at }: { time: string; at: string }): ReactNode {
+export function When({ time, at, note }: { time: string; at: string; note?: string | false }): ReactNode {
   return (
     <>
       <p>{relativeTime(Date.parse(time), Date.parse(at))}</p>
       <p className="text-xs leading-5 text-muted">
         <Day time={time} />
+        {note}
       </p>
     </>
   );

@@ -1,7 +1,7 @@
 'use client';
 
 import clsx from 'clsx';
-import { Search } from 'lucide-react';
+import { ChevronDown, Search } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 
 const CONTROL = 'h-8 rounded-md border bg-surface text-sm placeholder:text-muted hover:border-line-strong';
@@ -51,20 +51,27 @@ export function Select({
 }: FieldProps & { all: string; options: Option[] }): ReactNode {
   const listed = value === '' || options.some((option) => option.value === value);
   return (
-    <select
-      aria-label={label}
-      value={value}
-      onChange={(event) => onChange(event.target.value)}
-      className={clsx(CONTROL, 'max-w-52 truncate px-1.5', value === '' && 'text-muted', className)}
-    >
-      <option value="">{all}</option>
-      {(listed ? options : [{ value, count: 0 }, ...options]).map((option: Option) => (
-        <option key={option.value} value={option.value}>
-          {option.label ?? option.value}
-          {option.count !== undefined && ` (${option.count})`}
-        </option>
-      ))}
-    </select>
+    <div className={clsx('relative', className)}>
+      <select
+        aria-label={label}
+        value={value}
+        onChange={(event) => onChange(event.target.value)}
+        className={clsx(
+          CONTROL,
+          'field-sizing-content max-w-52 appearance-none truncate pr-7 pl-2.5',
+          value === '' && 'text-muted',
+        )}
+      >
+        <option value="">{all}</option>
+        {(listed ? options : [{ value, count: 0 }, ...options]).map((option: Option) => (
+          <option key={option.value} value={option.value}>
+            {option.label ?? option.value}
+            {option.count !== undefined && ` (${option.count})`}
+          </option>
+        ))}
+      </select>
+      <ChevronDown aria-hidden className="pointer-events-none absolute top-2.25 right-2 size-3.5 text-muted" />
+    </div>
   );
 }
 

@@ -14,8 +14,28 @@ export function ObjectRef({ object, within }: { object: Ref; within?: string }):
   return (
     <span className="wrap-anywhere">
       <span className="text-muted">{object.kind}</span> <span className="name">{qualifiedName(object)}</span>
-      {showCluster && <span className="text-muted"> in {object.cluster}</span>}
+      {showCluster && (
+        <>
+          {' '}
+          <span className="inline-block text-muted">in {object.cluster}</span>
+        </>
+      )}
     </span>
+  );
+}
+
+/** For a table's cell: the name, over its kind and cluster. */
+export function ObjectCell({ object, note }: { object: Ref; note?: string | false }): ReactNode {
+  const several = useSeveralClusters();
+  return (
+    <>
+      <p className="name">{qualifiedName(object)}</p>
+      <p className="text-xs leading-5 text-muted">
+        {object.kind}
+        {several && ` in ${object.cluster}`}
+        {note}
+      </p>
+    </>
   );
 }
 

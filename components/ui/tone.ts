@@ -15,7 +15,13 @@ import type { Severity } from '@/lib/model/finding';
 /** Class names for each hue, and its CSS value for SVG. */
 export const TONES = {
   bad: { text: 'text-bad', soft: 'bg-bad-soft', fill: 'bg-bad', border: 'border-bad', color: 'var(--color-bad)' },
-  warn: { text: 'text-warn', soft: 'bg-warn-soft', fill: 'bg-warn', border: 'border-warn', color: 'var(--color-warn)' },
+  warn: {
+    text: 'text-warn',
+    soft: 'bg-warn-soft',
+    fill: 'bg-warn-fill',
+    border: 'border-warn-fill',
+    color: 'var(--color-warn)',
+  },
   good: { text: 'text-good', soft: 'bg-good-soft', fill: 'bg-good', border: 'border-good', color: 'var(--color-good)' },
   unsure: {
     text: 'text-unsure',

@@ -1,4 +1,5 @@
 import type { CertificateSummary } from '@/lib/model/posture';
+import { DEFAULT_POLICY } from '@/lib/policy';
 import { DAY } from '@/lib/text/time';
 
 export type DateState = 'expired' | 'not-yet-valid' | 'expiring' | 'in-date';
@@ -8,7 +9,7 @@ export function dateState(certificate: CertificateSummary, at: string): DateStat
   const [start, end, now] = [Date.parse(certificate.notBefore), Date.parse(certificate.notAfter), Date.parse(at)];
   if (now > end) return 'expired';
   if (now < start) return 'not-yet-valid';
-  return end - now <= Math.min(30 * DAY, (end - start) / 4) ? 'expiring' : 'in-date';
+  return end - now <= Math.min(DEFAULT_POLICY.expiry.warningDays * DAY, (end - start) / 4) ? 'expiring' : 'in-date';
 }
 
 /** Whether its issuer is still to replace it, and in time. */

@@ -3,7 +3,7 @@ import type { Connection, Link } from '@/lib/model/connection';
 import type { CertificateSummary, Posture } from '@/lib/model/posture';
 import { describeRef, qualifiedName } from '@/lib/model/ref';
 import { relativeTime, utcDay } from '@/lib/text/time';
-import { capitalise, code, listOf } from '@/lib/text/words';
+import { capitalise, count, listOf } from '@/lib/text/words';
 import { dateState } from './dates';
 import { certificatesByHash } from './indexes';
 
@@ -18,19 +18,17 @@ export interface Step {
   caption: string;
   /** A name from the cluster. A step that has none says why in `details`. */
   name?: string;
-  /** Prose, with names in backticks. */
+
   details: string[];
   certificate?: string;
   mark?: Mark;
 }
 
-const namesOf = (names: string[]): string => listOf(names.map(code), { most: 2 });
-
 function certificateStep(posture: Posture, link: Link, caption: string, certificate: CertificateSummary): Step {
   const { label, sha256, notAfter } = certificate;
   const end = Date.parse(notAfter);
   const state = dateState(certificate, posture.at);
-  const details = [`${state === 'expired' ? 'Expired' : 'Until'} ${utcDay(end)}`];
+  const details = [`${state === 'expired' ? 'Expired' : 'Until'} ${utcDay(end)} · ${sha256.slice(0, 8)}`];
   const step = { link, caption, name: label, certificate: sha256, details };
   if (state !== 'expiring') return step;
   return { ...step, mark: { type: 'expiring', text: `Expires ${relativeTime(end, Date.parse(posture.at))}` } };
@@ -40,8 +38,8 @@ function dialSteps({ client, role, name, address, server, declaredBy, verdict }:
   const dialsName = address === name || address.startsWith(`${name}:`);
   const elsewhere = server.ref && server.ref.cluster !== declaredBy.cluster ? server.ref.cluster : undefined;
   const serverDetails = [
-    server.workload && `${server.workload.kind} ${code(server.workload.name)}`,
-    elsewhere && `In cluster ${code(elsewhere)}`,
+    server.workload && `${server.workload.kind} ${server.workload.name}`,
+    elsewhere && `In cluster ${elsewhere}`,
   ];
   return [
     { link: 'client', caption: 'Client', name: client, details: [role] },
@@ -49,8 +47,7 @@ function dialSteps({ client, role, name, address, server, declaredBy, verdict }:
       link: 'name',
       caption: verdict === 'plaintext' || verdict === 'unverified' ? 'Dials' : 'Verifies the name',
       name,
-      details:
-        address === name ? [] : [dialsName ? `Port ${address.slice(name.length + 1)}` : `Dials ${code(address)}`],
+      details: address === name ? [] : [dialsName ? `Port ${address.slice(name.length + 1)}` : `Dials ${address}`],
     },
     {
       link: 'server',
@@ -61,18 +58,25 @@ function dialSteps({ client, role, name, address, server, declaredBy, verdict }:
   ];
 }
 
-function leafStep(posture: Posture, { presented }: Connection, leaf: CertificateSummary | undefined): Step {
+/** The SANs matter only when the name is at fault. Otherwise their number is enough. */
+function sansOf({ dnsNames, ipAddresses }: CertificateSummary, nameAtFault: boolean): string | false {
+  const names = [...dnsNames, ...ipAddresses];
+  if (names.length === 0) return 'No SANs';
+  return nameAtFault ? `For ${listOf(names, { most: 3 })}` : names.length > 1 && count(names.length, 'SAN');
+}
+
+function leafStep(posture: Posture, { presented, broken }: Connection, leaf: CertificateSummary | undefined): Step {
   const caption = 'Presents';
   if (!leaf)
     return {
       link: 'certificate',
       caption,
-      details: [presented ? capitalise(presented.description) : 'No known certificate'],
+      details: [presented?.description.replaceAll('`', '') ?? 'No known certificate'],
     };
   const step = certificateStep(posture, 'certificate', caption, leaf);
-  const names = [...leaf.dnsNames, ...leaf.ipAddresses];
-  const covers = names.length === 0 ? 'No SANs' : names.join() !== leaf.label && `For ${namesOf(names)}`;
-  const details = [covers, leaf.selfSigned && 'Self-signed'].filter((detail) => detail !== false);
+  const details = [sansOf(leaf, broken?.link === 'name'), leaf.selfSigned && 'Self-signed'].filter(
+    (detail) => detail !== false,
+  );
   return { ...step, details: [...details, ...step.details] };
 }
 
@@ -80,7 +84,7 @@ function anchorStep(posture: Posture, { trust }: Connection, anchor: Certificate
   const caption = 'Client trusts';
   const [only, ...others] = trust.type === 'bundle' ? trust.anchors : [];
   const held = anchor ?? (others.length === 0 ? certificatesByHash(posture).get(only ?? '') : undefined);
-  const details = [capitalise(trust.description)];
+  const details = [trust.description];
   if (!held) return { link: 'anchor', caption, details };
   const step = certificateStep(posture, 'anchor', caption, held);
   return { ...step, details: [...details, ...step.details] };

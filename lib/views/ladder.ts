@@ -23,11 +23,13 @@ export interface Ladder {
 }
 
 const MOST_PATHS = 4;
+const MOST_RUNGS = 16;
 
 /** Cross-signs can make loops and very many paths, so the walk is lazy and never visits a certificate twice. */
 function* pathsFrom(posture: Posture, path: string[]): Generator<string[]> {
   const top = certificatesByHash(posture).get(path.at(-1) ?? '');
-  const issuers = !top || top.selfSigned ? [] : top.issuedBy.filter((hash) => !path.includes(hash));
+  const issuers =
+    !top || top.selfSigned || path.length === MOST_RUNGS ? [] : top.issuedBy.filter((hash) => !path.includes(hash));
   if (issuers.length === 0) yield path;
   for (const issuer of issuers) yield* pathsFrom(posture, [...path, issuer]);
 }

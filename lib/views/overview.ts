@@ -1,3 +1,4 @@
+import { uniqueBy } from '@/lib/collections';
 import type { Sample } from '@/lib/model/api';
 import { VERDICTS, type Verdict } from '@/lib/model/connection';
 import { SEVERITIES, type Severity } from '@/lib/model/finding';
@@ -109,7 +110,12 @@ export function overview(posture: Posture, present = posture.at): Overview {
     worst: { items: worst.map((finding) => findingRow(posture, finding)), total: posture.findings.length },
     unknowns: mapItems(sampleOf(unknownGroups(posture), 6), ([settledBy, group]) => ({
       settledBy,
-      connections: mapItems(sampleOf(group, 3), (connection) => connectionRow(posture, connection)),
+      connections: {
+        items: uniqueBy(group, ({ name }) => name)
+          .slice(0, 3)
+          .map((connection) => connectionRow(posture, connection)),
+        total: group.length,
+      },
     })),
   };
 }

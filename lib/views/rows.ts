@@ -3,6 +3,7 @@ import type { Finding } from '@/lib/model/finding';
 import { findingPath } from '@/lib/model/paths';
 import type { CertificateSummary, Posture } from '@/lib/model/posture';
 import type { Ref } from '@/lib/model/ref';
+import { capitalise } from '@/lib/text/words';
 import { dateState, type DateState } from './dates';
 import { certificatesByHash } from './indexes';
 import { connectionsByCertificate } from './usage';
@@ -57,8 +58,8 @@ export function expiredLink(posture: Posture, { verdict, broken }: Connection): 
 
 function reasonOf({ verdict, broken, unknown, error }: Connection): string | undefined {
   if (verdict === 'unknown') return unknown?.reason;
-  if (verdict === 'unverified') return broken && `with checks on: ${broken.summary}`;
-  return broken?.summary ?? error;
+  if (verdict === 'unverified') return broken && `With checks on: ${broken.summary}`;
+  return broken ? capitalise(broken.summary) : error;
 }
 
 export function connectionRow(posture: Posture, connection: Connection): ConnectionRow {

@@ -1,6 +1,6 @@
-import { groupBy, isDefined, minBy } from '@/lib/collections';
+import { groupBy } from '@/lib/collections';
 import type { Paged } from '@/lib/model/api';
-import type { Connection, Expiry } from '@/lib/model/connection';
+
 import { certificatePath } from '@/lib/model/paths';
 import type { Posture } from '@/lib/model/posture';
 import type { Ref } from '@/lib/model/ref';
@@ -39,17 +39,8 @@ export interface Timeline {
   next?: ComingBreak;
 }
 
-/** The earlier of the ends of the server's path and of the client's own certificate. */
-function endOf(posture: Posture, { verdict, expiry, clientCertificate }: Connection): Expiry | undefined {
-  if (verdict === 'fails' || verdict === 'plaintext') return undefined;
-  const client = certificatesByHash(posture).get(clientCertificate?.chain[0] ?? '')?.effectiveExpiry;
-  // A client that verifies nothing does not mind an expired server.
-  const ends = [verdict === 'unverified' ? undefined : expiry, client].filter(isDefined);
-  return minBy(ends, ({ at }) => Date.parse(at));
-}
-
 function expiries(posture: Posture): ComingBreak[] {
-  const ends = posture.connections.map((connection) => endOf(posture, connection)).filter(isDefined);
+  const ends = posture.connections.flatMap(({ verdict, expiry }) => (expiry && verdict !== 'fails' ? [expiry] : []));
   return [...groupBy(ends, (end) => end.certificate)].map(([hash, group]) => {
     const certificate = certificatesByHash(posture).get(hash);
     return {

@@ -1,0 +1,29 @@
+import { expect, it } from 'vitest';
+import type { ClusterSummary, Origin } from '@/lib/model/posture';
+import { reopenCommand } from './reopen';
+
+const cluster = (name: string, origin: Omit<Origin, 'description'>, namespaces?: string[]): ClusterSummary => ({
+  name,
+  origin: { description: '', ...origin },
+  namespaces,
+  objects: 1,
+});
+const live = (context: string, namespaces?: string[]) => cluster(context, { type: 'live', context }, namespaces);
+
+it.each([
+  [[live('prod'), live('eu west')], 8509, "trustmap --context prod --context 'eu west'"],
+  [[live('prod', ['shop'])], 9000, 'trustmap --context prod -n shop --port 9000'],
+  [[cluster('a', { type: 'demo' }), cluster('b', { type: 'demo' })], 8509, 'trustmap --demo'],
+  [
+    [cluster('prod', { type: 'files', paths: ['a.yaml', '$(b)'] })],
+    8509,
+    "trustmap --from prod=a.yaml --from 'prod=$(b)'",
+  ],
+  [[cluster('in-cluster', { type: 'live' })], 8080, 'kubectl port-forward -n trustmap svc/trustmap 8080:8509'],
+])('reopens the same sources: %#', (clusters, port, command) => {
+  expect(reopenCommand(clusters, `http://127.0.0.1:${port}/findings/abc`)).toBe(command);
+});
+
+it('needs no command for a shared address', () => {
+  expect(reopenCommand([live('prod')], 'https://trustmap.example.com/findings/abc')).toBeUndefined();
+});

@@ -1,0 +1,52 @@
+import { describe, expect, it } from 'vitest';
+import { authority, leaf } from '@/test/certificates';
+import { admissionWebhook, namespace, tlsSecret } from '@/test/objects';
+import { findingOf, scan } from '@/test/scan';
+import { findingView } from './finding-view';
+
+const stale = admissionWebhook({ bundle: authority('another-ca').pem });
+const system = (uid: string) => namespace('kube-system', { uid });
+
+describe('a link', () => {
+  const posture = scan({
+    prod: [...stale, system('uid-prod')],
+    staging: [...stale, system('uid-staging')],
+    dev: [...admissionWebhook(), system('uid-dev')],
+  });
+  const { id } = posture.findings[0]!;
+
+  it.each([
+    ['by name', { cluster: 'staging' }],
+    ['by UID, whatever the sender calls it', { cluster: 'prod', uid: 'uid-staging' }],
+  ])('finds its cluster %s', (_, link) => {
+    expect(findingView(posture, { id, ...link })).toMatchObject({
+      finding: { cluster: 'staging', href: `/findings/${id}?cluster=staging&uid=uid-staging` },
+      otherCluster: undefined,
+      others: [{ cluster: 'prod' }],
+    });
+  });
+
+  it('says when another cluster stands in', () => {
+    expect(findingView(posture, { id, cluster: 'prod', uid: 'uid-theirs' })).toMatchObject({
+      finding: { cluster: 'prod' },
+      otherCluster: { certain: true },
+    });
+    expect(findingView(posture, { id, cluster: 'theirs' })).toMatchObject({ otherCluster: { certain: false } });
+  });
+
+  it("never shows another cluster's finding for a cluster that is scanned and no longer has it", () => {
+    expect(findingView(posture, { id, cluster: 'dev' })).toMatchObject({
+      found: false,
+      cluster: 'dev',
+      others: [{}, {}],
+    });
+  });
+});
+
+it('draws the chain for a finding without a connection', () => {
+  const ca = authority('ca');
+  const posture = scan([tlsSecret('shop', 'spare', [leaf(ca, ['spare.example.com'], { to: -1 })], ca)]);
+  const view = findingView(posture, findingOf(posture, 'certificate-expired'));
+  expect(view).toMatchObject({ ladder: { rungs: [{ state: 'expired' }, { label: 'ca' }] } });
+  expect(view).not.toHaveProperty('handshake');
+});

@@ -1,0 +1,62 @@
+import { describe, expect, it } from 'vitest';
+import { authority, DAY } from '@/test/certificates';
+import { admissionWebhook } from '@/test/objects';
+import { scan } from '@/test/scan';
+import { isoTime } from '@/lib/text/time';
+import { overview } from './overview';
+
+const broken = () => admissionWebhook({ name: 'broken', bundle: authority('another-ca').pem });
+const opaque = (name: string) => admissionWebhook({ name, server: { mounts: {} } });
+
+describe('the status', () => {
+  it('is clear when everything was read and is trusted', () => {
+    expect(overview(scan(admissionWebhook())).status).toEqual({
+      level: 'clear',
+      sentence: 'Every connection is trusted.',
+      caveats: [],
+    });
+  });
+
+  it('counts what fails', () => {
+    const { status, verdicts, worst } = overview(scan([...admissionWebhook(), ...broken()]));
+    expect(status).toMatchObject({ level: 'broken', sentence: '1 of 2 connections fails.' });
+    expect(verdicts).toMatchObject({ fails: 1, trusted: 1 });
+    expect(worst.items.map(({ rule }) => rule)).toEqual(['untrusted-chain']);
+  });
+
+  it('is not clear while something is unknown, unread or absent', () => {
+    const healthy = scan(admissionWebhook());
+    const postures = [
+      scan([...admissionWebhook(), ...opaque('shop')]),
+      { ...healthy, gaps: [{ cluster: 'test', resource: 'pods', reason: 'forbidden' }] },
+      scan(admissionWebhook(), { namespaces: ['guard'] }),
+      { ...healthy, connections: [] },
+    ];
+    expect(postures.map((posture) => overview(posture).status.level)).toEqual(Array(4).fill('incomplete'));
+  });
+
+  it('stays broken when the finding of a failing connection is accepted', () => {
+    const posture = scan(broken());
+    const findings = posture.findings.map((finding) => ({
+      ...finding,
+      accepted: { reason: 'known', source: 'policy' },
+    }));
+    const { status, worst } = overview({ ...posture, findings });
+    expect(status).toMatchObject({ level: 'broken', caveats: ['1 finding is accepted'] });
+    expect(worst.items).toEqual([]);
+  });
+
+  it('speaks of a projection in the conditional, and tells expected renewals apart', () => {
+    const now = Date.now();
+    const posture = scan(admissionWebhook(), { at: now + 400 * DAY });
+    const certificates = posture.certificates.map((each) => ({ ...each, renewsAt: isoTime(now + 200 * DAY) }));
+    const { status } = overview({ ...posture, certificates }, isoTime(now));
+    expect(status.sentence).toBe('1 of 1 connection would fail.');
+    expect(status.caveats).toEqual(['1 failure comes from a certificate that is expected to be renewed first']);
+  });
+});
+
+it('groups unknowns by what would settle them', () => {
+  const { unknowns } = overview(scan([...opaque('shop'), ...opaque('blog')]));
+  expect(unknowns.items).toMatchObject([{ settledBy: expect.stringContaining('--served'), connections: { total: 2 } }]);
+});
