@@ -1,0 +1,58 @@
+import { X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { authority, leaf } from '@/test/certificates';
+import { admissionWebhook, pemOf } from '@/test/objects';
+import { expect, heading, open, panel, rows, test } from './fixtures';
+
+test('a certificate is found by its fingerprint, shows its chain, and downloads as PEM', async ({ page, posture }) => {
+  const { sha256, label, issuedBy } = posture.certificates.find(
+    (each) => !each.isCA && !each.selfSigned && each.issuedBy[0],
+  )!;
+  await open(page, '/certificates');
+  await page.getByRole('searchbox').fill(sha256.toUpperCase().replace(/..(?!$)/g, '$&:'));
+  await expect(rows(page, 'Certificates')).toHaveCount(1);
+  await rows(page, 'Certificates').getByRole('link').click();
+  await expect(heading(page)).toHaveText(label);
+  await expect(page.getByRole('list', { name: 'Chain' }).first().getByRole('link').nth(1)).toHaveAttribute(
+    'href',
+    `/certificates/${issuedBy[0]}`,
+  );
+
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('link', { name: 'Download PEM' }).click(),
+  ]);
+  const { fingerprint256 } = new X509Certificate(readFileSync(await download.path()));
+  expect(fingerprint256.replaceAll(':', '').toLowerCase()).toBe(sha256);
+  await expect(panel(page, 'Details')).toContainText(fingerprint256);
+});
+
+test('in a CA rotation, the old CA can leave the bundle and the new one must stay', async ({ page, serve }) => {
+  const [old, ca] = [authority('old-ca'), authority('new-ca')];
+  const { url } = await serve(admissionWebhook({ ca, bundle: pemOf(old, ca) }));
+  await open(page, `${url}/certificates/${old.sha256}`);
+  await expect(panel(page, 'Can it leave a bundle?').getByText('Can leave')).toBeVisible();
+  await open(page, `${url}/certificates/${ca.sha256}`);
+  await expect(panel(page, 'Can it leave a bundle?').getByText('Must stay')).toBeVisible();
+  await rows(page, 'Connections').getByRole('link', { name: 'policy.guard.svc' }).click();
+  await expect(page.getByRole('list', { name: 'Handshake' }).getByText('Trusted')).toBeVisible();
+});
+
+test('another date is a marked projection that every page keeps', async ({ page, serve }) => {
+  const ca = authority('policy-ca');
+  const { url } = await serve(admissionWebhook({ ca, chain: [leaf(ca, ['policy.guard.svc'], { to: 60 })] }));
+  await open(page, url);
+  await expect(heading(page)).toHaveText('Every connection is trusted.');
+  await expect(page.getByRole('list', { name: 'Coming breaks' })).toContainText('policy.guard.svc expires');
+
+  await page.getByRole('button', { name: 'Look ahead' }).click();
+  await page.getByRole('button', { name: '+90 days' }).click();
+  await expect(heading(page)).toHaveText('1 of 1 connection would fail.');
+  await page.getByRole('navigation').getByRole('link', { name: 'Connections' }).click();
+  await expect(rows(page, 'Connections')).toContainText('Fails');
+  await expect(page.getByText(/^Projection to .*, in 90 days/)).toBeVisible();
+
+  await page.getByRole('button', { name: 'Back to now' }).click();
+  await expect(rows(page, 'Connections')).toContainText('Trusted');
+  await expect(page).toHaveURL(`${url}/connections`);
+});

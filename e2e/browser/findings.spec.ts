@@ -1,0 +1,88 @@
+import { findingPath } from '@/lib/model/paths';
+import { authority } from '@/test/certificates';
+import { admissionWebhook, namespace } from '@/test/objects';
+import { copiedBy, expect, heading, open, panel, rows, test } from './fixtures';
+
+const staleBundle = () => admissionWebhook({ bundle: authority('policy-ca').pem });
+
+test('the overview leads to the worst finding, its broken link and its fix', async ({ page, posture }) => {
+  const failing = posture.connections.filter(({ verdict }) => verdict === 'fails');
+  await open(page, '/');
+  await expect(heading(page)).toHaveText(`${failing.length} of ${posture.connections.length} connections fail.`);
+  await expect(page.getByText('Demo data')).toBeVisible();
+
+  const finding = posture.findings.find(({ rule, logLine }) => rule === 'untrusted-chain' && logLine)!;
+  await panel(page, 'Worst findings')
+    .getByRole('link', { name: /^See all/ })
+    .click();
+  await page.getByRole('link', { name: finding.title }).first().click();
+  await expect(heading(page)).toHaveText(finding.title);
+  await expect(page.getByRole('list', { name: 'Handshake' }).getByText('Broken link:')).toHaveCount(1);
+  await expect(page.getByText(finding.logLine!).first()).toBeInViewport({ ratio: 1 });
+  expect(await copiedBy(page.getByRole('button', { name: 'Copy fix' }).first())).toBe(
+    finding.fix.find(({ code }) => code)!.code,
+  );
+});
+
+test('every critical finding shows its cause and the start of its fix without scrolling', async ({ page, posture }) => {
+  for (const finding of posture.findings.filter(({ severity }) => severity === 'critical')) {
+    await open(page, findingPath(finding));
+    await expect(heading(page)).toHaveText(finding.title);
+    await expect(panel(page, 'Fix').locator('p').first(), finding.title).toBeInViewport();
+  }
+});
+
+test('filters live in the URL', async ({ page, posture }) => {
+  const { rule } = posture.findings.find(({ severity }) => severity === 'critical')!;
+  const expected = posture.findings.filter((finding) => finding.rule === rule && finding.severity === 'critical');
+  await open(page, '/findings');
+  await page.getByRole('button', { name: /^Critical/ }).click();
+  await page.getByLabel('Rule').selectOption(rule);
+  await expect(page).toHaveURL(`/findings?severity=critical&rule=${rule}`);
+  await page.reload();
+  await expect(rows(page, 'Findings')).toHaveCount(expected.length);
+  await page.getByLabel('Filter by text').fill('nothing says this');
+  await expect(page.getByText('Nothing matches these filters')).toBeVisible();
+  await page.getByRole('button', { name: 'Clear' }).click();
+  await expect(page).toHaveURL('/findings');
+});
+
+test('a copied link opens the finding in a fresh browser, and the Markdown says how to get there', async ({
+  page,
+  browser,
+  posture,
+}) => {
+  const finding = posture.findings.find(({ fix, evidence }) => fix[0]?.code && evidence.length > 0)!;
+  await open(page, `/findings/${finding.id}`);
+  const link = await copiedBy(page.getByRole('button', { name: 'Copy link' }));
+  const { uid } = posture.clusters.find(({ name }) => name === finding.cluster)!;
+  expect(Object.fromEntries(new URL(link).searchParams)).toEqual({ cluster: finding.cluster, uid });
+
+  const markdown = await copiedBy(page.getByRole('button', { name: 'Copy as Markdown' }));
+  expect(markdown).toContain(finding.fix[0]!.code!.trimEnd());
+  expect(markdown).toContain(`run \`trustmap --demo --port ${new URL(link).port}\` and open <${link}>`);
+
+  const colleague = await browser.newPage();
+  await open(colleague, link);
+  await expect(heading(colleague)).toHaveText(finding.title);
+  await expect(colleague.getByText(/different cluster/)).toHaveCount(0);
+  await colleague.close();
+});
+
+test('a link from another cluster says so, unless only the name differs', async ({ page, serve }) => {
+  const { url, posture } = await serve([...staleBundle(), namespace('kube-system', { uid: 'uid-1' })]);
+  const { id, title } = (await posture()).findings[0]!;
+  await open(page, `${url}/findings/${id}?cluster=lab&uid=uid-2`);
+  await expect(page.getByText('This is a different cluster.')).toBeVisible();
+  await open(page, `${url}/findings/${id}?cluster=their-name-for-it&uid=uid-1`);
+  await expect(heading(page)).toHaveText(title);
+  await expect(page.getByText(/different cluster/)).toHaveCount(0);
+});
+
+test('an unknown link gives reasons and a search', async ({ page }) => {
+  await open(page, '/findings/0123456789ab?cluster=prod-us');
+  await expect(heading(page)).toHaveText('This finding is not in this scan');
+  await expect(page.getByText('The link was made for prod-us')).toBeVisible();
+  await page.getByRole('button', { name: 'Search by name, host or error' }).click();
+  await expect(page.getByRole('dialog', { name: 'Search' })).toBeVisible();
+});

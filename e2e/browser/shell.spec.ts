@@ -1,0 +1,66 @@
+import { authority } from '@/test/certificates';
+import { admissionWebhook } from '@/test/objects';
+import { startDashboard } from './dashboard';
+import { expect, heading, open, test } from './fixtures';
+
+test('Rescan brings a change into the open page', async ({ page, serve }) => {
+  const { url, write } = await serve(admissionWebhook({ bundle: authority('another-ca').pem }));
+  await open(page, url);
+  await expect(heading(page)).toHaveText('1 of 1 connection fails.');
+  write(admissionWebhook());
+  await page.getByRole('button', { name: 'Rescan' }).click();
+  await expect(heading(page)).toHaveText('Every connection is trusted.');
+});
+
+test('a page keeps its data while the server is gone, and catches up when it is back', async ({ page, serve }) => {
+  const first = await serve(admissionWebhook({ bundle: authority('another-ca').pem }));
+  await open(page, first.url);
+  await first.stop();
+  await expect(page.getByText('Connection to trustmap lost.')).toBeVisible();
+  await expect(heading(page)).toHaveText('1 of 1 connection fails.');
+  await page.getByRole('navigation').getByRole('link', { name: 'Findings' }).click();
+  await expect(heading(page)).toHaveText('1 of 1 connection fails.');
+
+  first.write(admissionWebhook());
+  const second = await startDashboard(first.args, new URL(first.url).port);
+  try {
+    await expect(heading(page)).toHaveText('Every connection is trusted.');
+    await expect(page.getByText('Connection to trustmap lost.')).toHaveCount(0);
+  } finally {
+    await second.stop();
+  }
+});
+
+test('more tabs than a browser has connections for an origin all load', async ({ context }) => {
+  for (let tab = 0; tab < 7; tab++) {
+    const page = await context.newPage();
+    await open(page, '/findings');
+    // Playwright keeps every page visible.
+    await page.evaluate(() => {
+      Object.defineProperty(document, 'hidden', { value: true });
+      document.dispatchEvent(new Event('visibilitychange'));
+    });
+  }
+});
+
+test('a gap shows on every page and keeps the status from going green', async ({ page, serve }) => {
+  const { url } = await serve([
+    ...admissionWebhook(),
+    { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'odd' }, data: 7 },
+  ]);
+  await open(page, url);
+  await expect(heading(page)).toHaveText('No connection fails, but the picture is incomplete.');
+  await open(page, `${url}/certificates`);
+  await page.getByRole('button', { name: '1 gap' }).click();
+  await expect(page.getByRole('dialog', { name: 'Gaps' })).toContainText('odd');
+});
+
+test('the theme follows the system until one is chosen, and then survives a reload', async ({ page }) => {
+  const brightness = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
+  await page.emulateMedia({ colorScheme: 'dark' });
+  await open(page, '/');
+  expect(await brightness()).toBeLessThan(50);
+  await page.getByRole('button', { name: /^Theme/ }).click();
+  await page.reload();
+  expect(await brightness()).toBeGreaterThan(200);
+});
