@@ -2,6 +2,7 @@
 
 import type { ReactNode } from 'react';
 import { ExportButton } from './export-button';
+import { embeddedFonts } from './fonts';
 import { newCanvas, PIXEL_RATIO, pngOf } from './raster';
 
 const STAMP_HEIGHT = 36;
@@ -16,7 +17,12 @@ async function pagePng(stamp: string): Promise<Blob> {
   if (!page) throw new Error('The page has no content.');
   const { backgroundColor, color, fontFamily } = getComputedStyle(document.body);
   const { offsetWidth: width, offsetHeight: height } = page;
-  const picture = await toCanvas(page, { pixelRatio: PIXEL_RATIO, filter: isContent, style: { margin: '0' } });
+  const picture = await toCanvas(page, {
+    pixelRatio: PIXEL_RATIO,
+    filter: isContent,
+    fontEmbedCSS: await embeddedFonts(),
+    style: { margin: '0' },
+  });
 
   const context = newCanvas(width, STAMP_HEIGHT + height);
   context.fillStyle = backgroundColor;

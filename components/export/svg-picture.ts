@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
+import { embeddedFonts } from './fonts';
 import { newCanvas, pngOf } from './raster';
 
 /** What the page's style sheet decides, and a file on its own must spell out. */
@@ -21,14 +22,13 @@ function inlineTheme(svg: SVGSVGElement): void {
 
 /** Draws an `<svg>` out of sight and gives it as a file, in the present theme, that refers to nothing outside itself. */
 export async function svgFile(picture: ReactNode): Promise<Blob> {
-  const { getFontEmbedCSS } = await import('html-to-image');
+  const fonts = await embeddedFonts();
   const stage = document.body.appendChild(Object.assign(document.createElement('div'), { hidden: true }));
   const root = createRoot(stage);
   try {
     flushSync(() => root.render(picture));
     const svg = stage.querySelector('svg');
     if (!svg) throw new Error('The picture is not an SVG.');
-    const fonts = await getFontEmbedCSS(document.body);
     inlineTheme(svg);
     const text = new XMLSerializer().serializeToString(svg).replace(NOT_XML, '\ufffd');
     return new Blob([text.replace(/<\/svg>$/, () => `<style>${fonts}</style></svg>`)], { type: 'image/svg+xml' });

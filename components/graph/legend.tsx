@@ -5,7 +5,6 @@ import type { GraphEdge } from '@/lib/views/graph/model';
 import { EdgeShape } from './edge-shape';
 import { markLook } from './looks';
 
-export const LEGEND_WIDTH = 1060;
 export const LEGEND_HEIGHT = 20;
 
 const icon = ({ icon: Icon, tone }: Look) => <Icon y={3} size={14} style={{ stroke: TONES[tone].color }} />;
@@ -23,10 +22,15 @@ const ENTRIES = [
   { label: 'Across clusters', sign: line('cross-cluster'), size: 36 },
 ];
 
+const widthOf = (entries: typeof ENTRIES): number =>
+  entries.reduce((sum, { size, label }) => sum + size + label.length * 6 + 24, 0);
+
+export const LEGEND_WIDTH = widthOf(ENTRIES);
+
 /** SVG, so that the exports carry it too. */
 export function Legend(): ReactNode {
   return ENTRIES.map(({ label, sign, size }, index) => {
-    const x = ENTRIES.slice(0, index).reduce((sum, entry) => sum + entry.size + entry.label.length * 5.8 + 20, 0);
+    const x = widthOf(ENTRIES.slice(0, index));
     return (
       <g key={label} transform={`translate(${x} 0)`}>
         {sign}

@@ -36,8 +36,8 @@ function Marks({ marks, width }: { marks: Mark[]; width: number }): ReactNode {
   });
 }
 
-function Caption({ node: { verdict, caption, width } }: { node: PlacedNode }): ReactNode {
-  const most = Math.floor((width - 2 * PADDING) / SANS);
+function Caption({ node: { verdict, caption }, room }: { node: PlacedNode; room: number }): ReactNode {
+  const most = Math.floor(room / SANS);
   if (!verdict) {
     return (
       <text x={PADDING} y={17} fontSize={11} className="fill-muted">
@@ -89,7 +89,7 @@ export function NodeShape({ node }: { node: PlacedNode }): ReactNode {
     <g>
       <title>{describeNode(node)}</title>
       <Frame node={node} />
-      <Caption node={node} />
+      <Caption node={node} room={expands ? room - 18 : room} />
       <text fontSize={12} className={ghost ? 'fill-muted font-mono' : 'fill-ink font-mono'}>
         <tspan x={PADDING} y={33}>
           {first}
@@ -99,15 +99,13 @@ export function NodeShape({ node }: { node: PlacedNode }): ReactNode {
         </tspan>
       </text>
       <text x={PADDING} y={48} fontSize={11} className="fill-muted">
-        {!second && clipEnd(detail, Math.floor((room - (expands ? 60 : 0)) / SANS))}
+        {!second && clipEnd(detail, Math.floor((expands ? room - 60 : room) / SANS))}
       </text>
+      {expands && <UnfoldVertical x={width - PADDING - 12} y={second ? 8 : 38} size={12} className="stroke-ink" />}
       {expands && !second && (
-        <g transform={`translate(${width - PADDING - 54} 38)`}>
-          <UnfoldVertical size={12} className="stroke-ink" />
-          <text x={15} y={10} fontSize={11} fontWeight={500} className="fill-ink">
-            Expand
-          </text>
-        </g>
+        <text x={width - PADDING - 16} y={48} textAnchor="end" fontSize={11} fontWeight={500} className="fill-ink">
+          Expand
+        </text>
       )}
       <Marks marks={marks} width={width} />
     </g>

@@ -9,7 +9,6 @@ import { Prose } from '@/components/ui/prose';
 import { VERDICTS, type Connection } from '@/lib/model/connection';
 import { certificatePath, connectionPath, findingPath } from '@/lib/model/paths';
 import { utcTime } from '@/lib/text/time';
-import { capitalise } from '@/lib/text/words';
 import type { FocusDetail, FocusSubject } from '@/lib/views/graph/model';
 
 function Fact({ label, children }: { label: string; children: ReactNode }): ReactNode {
@@ -25,13 +24,12 @@ function Fact({ label, children }: { label: string; children: ReactNode }): Reac
 const More = ({ shown, total }: { shown: number; total: number }): ReactNode =>
   total > shown && <p className="text-muted">and {(total - shown).toLocaleString('en-US')} more</p>;
 
-const sentence = (text: string | undefined): ReactNode => text && <Prose text={capitalise(text)} />;
+const sentence = (text: string | undefined): ReactNode => text && <Prose text={text} />;
 
 function ConnectionFacts({ connection }: { connection: Connection }): ReactNode {
   const { declaredBy, client, address, server, presented, trust, error, unknown, consequence } = connection;
   return (
     <>
-      <Fact label="The client logs">{error && <CodeBlock code={error} label="log line" />}</Fact>
       <Fact label="Unknown because">{sentence(unknown?.reason)}</Fact>
       <Fact label="What would settle it">{sentence(unknown?.settledBy)}</Fact>
       <Fact label="If it fails">{sentence(consequence)}</Fact>
@@ -44,6 +42,7 @@ function ConnectionFacts({ connection }: { connection: Connection }): ReactNode 
       <Fact label="Answered by">{server.ref ? <ObjectRef object={server.ref} /> : server.label}</Fact>
       <Fact label="Presents">{sentence(presented?.description)}</Fact>
       <Fact label="Trusts">{sentence(trust.description)}</Fact>
+      <Fact label="The client logs">{error && <CodeBlock code={error} label="log line" />}</Fact>
     </>
   );
 }

@@ -102,6 +102,7 @@ export function toConnection(world: World, handshake: Handshake, findings: Conne
     declaredBy: client.declaredAt.ref,
     field: client.declaredAt.field,
     role: client.role,
+    alias: client.alias,
     client: client.label,
     name,
     address: responder.port === '' ? responder.host : hostPort(responder.host, responder.port),

@@ -53,6 +53,7 @@ function admissionClient(cluster: Cluster, ref: Ref, webhook: Webhook, index: nu
     {
       ...base,
       key: name,
+      alias: name,
       role: `${mutating ? 'Mutating' : 'Validating'} webhook`,
       gravity: rules?.length ? 'critical' : 'warning',
       consequence: consequenceOf(webhook, mutating),

@@ -76,6 +76,8 @@ export interface Client {
   key: string;
   /** The kind of hop: `Admission webhook`. */
   role: string;
+  /** What the client's log calls it, if not by its host: a webhook's name. */
+  alias?: string;
   /** Who dials: `kube-apiserver`. */
   label: string;
   target: Target;

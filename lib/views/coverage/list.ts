@@ -73,7 +73,8 @@ const SELECTS: Record<Selection, (leaf: Served) => boolean> = {
 
 export function headingOf({ key, label, certificate, dialled }: Served): LeafHeading {
   const connection = dialled[0]?.connections[0];
-  const object = certificate ? (certificate.foundIn[0] ?? connection?.server.ref) : connection?.server.ref;
+  const stored = certificate?.foundIn.find(({ kind }) => kind === 'Secret') ?? certificate?.foundIn[0];
+  const object = stored ?? connection?.server.ref;
   return { key, label, sha256: certificate?.sha256, notAfter: certificate?.notAfter, object };
 }
 

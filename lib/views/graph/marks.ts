@@ -29,10 +29,11 @@ function brokenStep(steps: Step[], { broken }: Connection): Step | undefined {
   return steps.find(({ column }) => column === COLUMN_OF[broken.link]) ?? steps.at(-1);
 }
 
-function markBroken(step: Step, { verdict }: Connection): Step {
+function markBroken(step: Step, { verdict, broken }: Connection): Step {
   const latent = verdict !== 'fails';
   // An anchor that the chain does not reach is sound, and other clients may share it: the way to it is what breaks.
-  if (step.reachedBy && !step.ghost) return { ...step, reachedBy: latent ? 'unproven' : 'broken' };
+  const isSound = step.reachedBy && !step.ghost && step.focus !== broken?.certificate;
+  if (isSound) return { ...step, reachedBy: latent ? 'unproven' : 'broken' };
   return { ...step, marks: [{ type: 'broken', latent }, ...step.marks] };
 }
 

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import type { Connection, TrustPool } from '@/lib/model/connection';
 import type { CertificateSummary } from '@/lib/model/posture';
-import { qualifiedName, refKey } from '@/lib/model/ref';
-import { capitalise, count } from '@/lib/text/words';
+import { qualifiedName, refKey, type Ref } from '@/lib/model/ref';
+import { count } from '@/lib/text/words';
 import type { Column, Step } from './model';
 
 export interface Scene {
@@ -20,10 +20,12 @@ function step(column: Column, identity: (string | undefined)[], words: Words): S
   return { column, id, focus: id, marks: [], ...words };
 }
 
-function clientStep({ declaredBy, client, role }: Connection, { severalClusters }: Scene): Step {
-  const title = qualifiedName(declaredBy);
-  const detail = [severalClusters && declaredBy.cluster, !client.includes(declaredBy.name) && client].filter(Boolean);
-  return step('client', [refKey(declaredBy), client, role], { caption: role, title, detail: detail.join(' · ') });
+const inCluster = (kind: string, { cluster }: Ref, { severalClusters }: Scene): string =>
+  severalClusters ? `${kind} · ${cluster}` : kind;
+
+function clientStep({ declaredBy, client, role }: Connection, scene: Scene): Step {
+  const words = { caption: inCluster(role, declaredBy, scene), title: qualifiedName(declaredBy), detail: client };
+  return step('client', [refKey(declaredBy), client, role], words);
 }
 
 function nameStep({ id, name, address, broken }: Connection): Step {
@@ -31,10 +33,10 @@ function nameStep({ id, name, address, broken }: Connection): Step {
   return { column: 'name', id: `name-${shortId(id)}`, focus: id, marks: [], caption, title: name || address };
 }
 
-function serverStep({ server: { ref, label }, address, declaredBy }: Connection, { severalClusters }: Scene): Step {
+function serverStep({ server: { ref, label }, address, declaredBy }: Connection, scene: Scene): Step {
   if (!ref) return step('server', [declaredBy.cluster, label, address], { caption: 'Server', title: label });
-  const detail = severalClusters ? ref.cluster : undefined;
-  return step('server', [refKey(ref)], { caption: ref.kind, title: qualifiedName(ref), detail });
+  const detail = ref.namespace && `in ${ref.namespace}`;
+  return step('server', [refKey(ref)], { caption: inCluster(ref.kind, ref, scene), title: ref.name, detail });
 }
 
 function certificateStep(column: Column, sha256: string, { certificates, at }: Scene): Step {
@@ -60,9 +62,9 @@ function issuerStep([first, ...above]: string[], scene: Scene): Step | undefined
   return { ...issuer, id: `issuer-${shortId(first, ...above)}`, detail };
 }
 
-function missingIssuerStep({ path }: Connection, { certificates }: Scene): Step {
-  const title = certificates.get(path.at(-1) ?? '')?.issuer.replace(/^CN=/, '') ?? 'Intermediate';
-  return step('issuer', [title], { caption: 'Not presented', title, ghost: true });
+/** An intermediate that is known from elsewhere, and that the server leaves out. */
+function missingIssuerStep(sha256: string, scene: Scene): Step {
+  return { ...certificateStep('issuer', sha256, scene), id: `missing-${sha256}`, caption: 'Not sent', ghost: true };
 }
 
 function poolStep({ type, anchors, description, storedIn }: TrustPool, scene: Scene): Step | undefined {
@@ -72,7 +74,7 @@ function poolStep({ type, anchors, description, storedIn }: TrustPool, scene: Sc
   const detail = anchors.length > 0 ? count(anchors.length, 'CA') : undefined;
   const identity = [type, description, storedIn[0]?.ref.cluster, ...anchors];
   const ghost = type === 'image' || (type === 'bundle' && !only);
-  return step('anchor', identity, { caption: 'Trust pool', title: capitalise(description), detail, ghost });
+  return step('anchor', identity, { caption: 'Trust pool', title: description, detail, ghost });
 }
 
 /** The steps of a connection from left to right, without their marks. A column that it has nothing in is left out. */
@@ -87,7 +89,7 @@ export function stepsOf(connection: Connection, scene: Scene): Step[] {
   const root = anchored ? path.at(-1) : undefined;
   const issuer =
     issuerStep(path.slice(leafHash ? 1 : 0, root ? -1 : undefined), scene) ??
-    (broken?.link === 'issuer' && !anchored ? missingIssuerStep(connection, scene) : undefined);
+    (broken?.link === 'issuer' && broken.certificate ? missingIssuerStep(broken.certificate, scene) : undefined);
   const pool = root ? undefined : poolStep(trust, scene);
   const anchor = root ? certificateStep('anchor', root, scene) : pool && { ...pool, reachedBy: 'unproven' as const };
   return [...dial, leaf, issuer, anchor].filter((each) => each !== undefined);

@@ -1,5 +1,5 @@
 import { groupBy, unique, uniqueBy, type NonEmpty } from '@/lib/collections';
-import { count, listOf } from '@/lib/text/words';
+import { count } from '@/lib/text/words';
 import type { Row } from './fold';
 import type { Column, Graph, GraphEdge, GraphNode, Mark, Step, Strand } from './model';
 
@@ -24,19 +24,31 @@ export function namespacesOf(strands: Strand[]): string {
   return names.length > 1 ? count(names.length, 'namespace') : names.join('');
 }
 
-/** One node for the different steps that a group's members have in one column. */
-function stack(steps: NonEmpty<Step>, { strands, partial }: Row, group: string): Stop {
-  const [{ column, reachedBy }] = steps;
+function firstOf(texts: string[]): string {
+  const [first = '', ...others] = unique(texts);
+  return others.length > 0 ? `${first}, …` : first;
+}
+
+function wordsOf(steps: NonEmpty<Step>, { strands, partial }: Row): Pick<Step, 'caption' | 'title' | 'detail'> {
+  const [{ column, title }] = steps;
   const [singular, plural = `${singular}s`] = NOUNS[column];
   const more = partial && column === 'name' ? 'more ' : '';
-  const captions = unique(steps.map(({ caption }) => caption).filter(Boolean));
-  const titles = unique(steps.map(({ title }) => title));
+  const tally = count(steps.length, more + singular, more + plural);
+  const caption = firstOf(steps.map((step) => step.caption).filter(Boolean));
+  if (column !== 'name') return { caption, title: tally, detail: firstOf(steps.map((step) => step.title)) };
+  const detail = `in ${namespacesOf(strands)}`;
+  return steps.every((step) => step.title === title)
+    ? { caption: tally, title, detail }
+    : { caption, title: tally, detail };
+}
+
+/** One node for the different steps that a group's members have in one column. */
+function stack(steps: NonEmpty<Step>, row: Row, group: string): Stop {
+  const [{ column, reachedBy }] = steps;
   return {
+    ...wordsOf(steps, row),
     column,
     id: `${column}-${group}`,
-    caption: captions.length === 1 || column === 'client' ? listOf(captions, { most: 1 }) : '',
-    title: count(steps.length, more + singular, more + plural),
-    detail: column === 'name' ? `in ${namespacesOf(strands)}` : `${titles[0]}${titles.length > 1 ? ', …' : ''}`,
     ghost: steps.every(({ ghost }) => ghost),
     marks: distinctMarks(steps.flatMap(({ marks }) => marks)),
     reachedBy: steps.every((step) => step.reachedBy === reachedBy) ? reachedBy : 'unproven',

@@ -5,7 +5,7 @@ import type { Posture } from '@/lib/model/posture';
 import { findingKey, findingsByKey } from '../indexes';
 import { cluesIn, mentionsOfConnection, mentionsOfFinding, type Mention } from './clues';
 import type { Hit, Hits } from './hits';
-import type { Symptom } from './symptoms';
+import { symptomOf, type Symptom } from './symptoms';
 
 /** How well something explains a phrase: not at all, by the kind of its fault, or in the very words. */
 type Fit = 0 | 1 | 2;
@@ -17,21 +17,25 @@ interface Candidate<T> {
 }
 
 function fitOfText(symptom: Symptom | undefined, text = ''): Fit {
-  if (symptom?.phrase.test(text)) return 2;
+  // An error with a more exact phrase inside it would have been pasted with that phrase.
+  if (symptom?.phrase.test(text)) return symptomOf(text) === symptom ? 2 : 1;
   return symptom?.kin?.test(text) ? 1 : 0;
 }
 
 const best = (...fits: (Fit | boolean | undefined)[]): Fit =>
   Math.max(0, ...fits.map((fit) => Number(fit ?? 0))) as Fit;
 
-const fitOfFinding = (symptom: Symptom | undefined, { logLine, rule }: Finding): Fit =>
-  best(fitOfText(symptom, logLine), symptom?.rules?.includes(rule));
+function fitOfFinding({ at }: Posture, symptom: Symptom | undefined, { logLine, rule, breaksAt }: Finding): Fit {
+  // A break that is still to come quotes a line that nobody has logged yet.
+  if (breaksAt && Date.parse(breaksAt) > Date.parse(at)) return 0;
+  return best(fitOfText(symptom, logLine), symptom?.rules?.includes(rule));
+}
 
 function fitOfConnection(posture: Posture, symptom: Symptom | undefined, connection: Connection): Fit {
   if (connection.verdict !== 'fails') return 0;
   const byFinding = connection.findings.some((each) => {
     const finding = findingsByKey(posture).get(findingKey(each));
-    return finding && fitOfFinding(symptom, finding) > 0;
+    return finding && fitOfFinding(posture, symptom, finding) > 0;
   });
   return best(fitOfText(symptom, connection.error), symptom?.fits?.(connection), byFinding);
 }
@@ -65,7 +69,7 @@ function findingCandidates(
   const byFinding = groupBy(links, ({ key }) => key);
   return posture.findings.map((item) => {
     const via = byFinding.get(findingKey(item))?.[0].candidate;
-    const [own, fit] = [mentionsOfFinding(clues, item), fitOfFinding(symptom, item)];
+    const [own, fit] = [mentionsOfFinding(clues, item), fitOfFinding(posture, symptom, item)];
     const mentions = via && weightOf(via) >= weightOf({ mentions: own }) ? via.mentions : own;
     // A connection that fails may have lesser findings too, which have no part in its error.
     return { item, fit: best(fit, via && via.fit > 0 && item.severity === 'critical'), mentions };

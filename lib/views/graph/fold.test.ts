@@ -1,0 +1,46 @@
+import { expect, it } from 'vitest';
+import { webhookFleet } from '@/test/fleet';
+import { admissionWebhook } from '@/test/objects';
+import { scan } from '@/test/scan';
+import { fold, type Row } from './fold';
+import { trace } from './trace';
+
+const foldOf = (...objects: unknown[][]) => fold(trace(scan(objects.flat())));
+const shape = (rows: Row[]) => rows.map(({ strands }) => `${strands.length} ${strands[0].connection.verdict}`);
+
+it('draws a few connections one by one', () => {
+  expect(shape(foldOf(webhookFleet(3)))).toEqual(['1 trusted', '1 trusted', '1 trusted']);
+});
+
+it('expands problems, and groups the rest by issuer and namespace', () => {
+  const rows = foldOf(
+    webhookFleet(12, { namespaces: 2 }),
+    webhookFleet(3, { prefix: 'other' }),
+    admissionWebhook({ bundle: null }),
+  );
+  expect(shape(rows)[0]).toBe('1 fails');
+  expect(shape(rows).sort()).toEqual(['1 fails', '3 trusted', '6 trusted', '6 trusted']);
+});
+
+it('groups by issuer alone when the namespaces would not fit', () => {
+  expect(shape(foldOf(webhookFleet(80, { namespaces: 40 }), admissionWebhook({ bundle: null })))).toEqual([
+    '1 fails',
+    '80 trusted',
+  ]);
+});
+
+it('does not let many failures of one kind hide another', () => {
+  const rows = foldOf(webhookFleet(40, { expired: true }), admissionWebhook({ bundle: null }));
+  expect(rows.filter(({ group }) => !group).map(({ strands }) => strands[0].connection.name)).toContain(
+    'policy.guard.svc',
+  );
+  expect(rows.filter(({ group }) => group).map(({ strands, partial }) => [strands.length, partial])).toEqual([
+    [36, true],
+  ]);
+});
+
+it('keeps the focused connection out of every group', () => {
+  const strands = trace(scan(webhookFleet(14, { namespaces: 2 })));
+  const pinned = strands[5]!;
+  expect(fold(strands, pinned.connection.id)[0]).toEqual({ strands: [pinned] });
+});
