@@ -22,6 +22,9 @@ import { oldestFirst, wildcardOf } from './edge/hosts';
 const LABEL = 'OpenShift router';
 const ROUTER_NAMESPACE = 'openshift-ingress';
 
+/** The router rejects a Route whose pair it cannot load, and then has nothing for the host. */
+const NOT_ADMITTED: Serving = { presents: { type: 'nothing', error: 'Route not admitted: ExtendedValidationFailed' } };
+
 const routeTarget = fields({ name: text, weight: integer });
 
 const Route = defineKind(
@@ -125,11 +128,9 @@ function backendsOf(cluster: Cluster, route: Route): Backend[] {
 function serveHost(cluster: Cluster, route: Route, owner: Route | undefined): Serving | Passthrough {
   const [backend] = terminationOf(route) === 'passthrough' ? backendsOf(cluster, route) : [];
   if (backend) return { passthrough: backend.target };
-  const fallback = defaultCertificate(cluster, route);
   const pair = owner && ownPair(cluster, owner);
-  if (!pair) return fallback;
-  // The router rejects a Route whose pair it cannot load, so a handshake with its default certificate leads to a 503.
-  return servePair(pair, 'configured', `the certificate of ${describeRef(cluster.ref(owner))}`);
+  if (!pair) return defaultCertificate(cluster, route);
+  return servePair(pair, 'configured', `the certificate of ${describeRef(cluster.ref(owner))}`, NOT_ADMITTED);
 }
 
 function reencryptHop(cluster: Cluster, route: Route, backend: Backend): Hop {

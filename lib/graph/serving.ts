@@ -13,7 +13,7 @@ export type Presentation =
   /** A leaf for `names` that the server signs in memory with `issuer`. */
   | { type: 'minted'; issuer: LoadedPair; names: string[]; description: string }
   /** A self-signed certificate that the server makes at start, such as an ingress controller's fallback. */
-  | { type: 'throwaway'; names: string[]; description: string }
+  | { type: 'throwaway'; names: string[]; description: string; fix?: FixStep[] }
   /** No handshake takes place. The serving's faults say why; `error` is what the client sees. */
   | { type: 'nothing'; error?: string }
   /** `why` is a sentence. */

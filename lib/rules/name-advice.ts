@@ -58,8 +58,10 @@ export function explainName({ name, names }: FaultOf<'name'>, handshake: Handsha
 export function addNameSteps(
   world: World,
   { name, storedIn }: Pick<FaultOf<'name'>, 'name' | 'storedIn'>,
-  { responder }: Handshake,
+  { responder, answer }: Handshake,
 ): FixStep[] {
+  const { presents } = answer.serving;
+  if (!storedIn && presents.type === 'throwaway' && presents.fix) return presents.fix;
   const san = `${code(name)} as ${isIpAddress(name) ? 'an IP' : 'a DNS'} SAN`;
   if (!storedIn) return [{ text: `Have ${responder.label} serve a certificate with ${san}.` }];
   const viaWriter = writersOf(world, storedIn.ref)[0]?.addName?.(name);

@@ -69,6 +69,11 @@ function draftFor(world: World, { fault, handshake, occurrences, draft }: Cause<
     occurrences.map((one) => one.fault.reference.from),
     placeKey,
   );
+  if (part?.type === 'host') {
+    const title = `${describeRef(to)} has no TLS entry for ${part.name}`;
+    const explanation = `${named(to)} does not list ${code(part.name)} among its TLS hosts. ${note ?? ''}${fallbackSentence(handshake)}`;
+    return { ...draft, title, explanation, evidence: [at(from, 'Names the host.')], fix: fix ?? advice(world, fault) };
+  }
   return {
     ...draft,
     title: part

@@ -6,7 +6,7 @@ import { describeRef, localKey, refKey } from '@/lib/model/ref';
 import { code } from '@/lib/text/words';
 import { anchorFor } from './anchor';
 import { noWorseThan } from './causes';
-import { explainName, nameSteps } from './name-advice';
+import { explainName, nameSteps, workingNames } from './name-advice';
 import { defineRule, type Draft } from './rule';
 import { at, presentedEvidence } from './wording';
 
@@ -40,10 +40,14 @@ function stepsToVerify(world: World, handshake: Handshake): FixStep[] {
       ? [{ text: `Check that the server's certificate covers ${code(name)}. ${unknown.settledBy}` }]
       : [];
   const anchor = anchored ? undefined : anchorFor(world, paths[0] ?? [], handshake);
+  const miss = failures.map(({ fault }) => fault).find((fault) => fault.type === 'name');
+  const working = miss && workingNames(handshake, miss.names);
   return [
     ...check,
     ...preparation,
-    ...(client.remedies?.verify?.(anchor) ?? [{ text: "Supply the server's CA, and turn verification on." }]),
+    ...(client.remedies?.verify?.(anchor, working?.dialable[0] ?? working?.covered[0]) ?? [
+      { text: "Supply the server's CA, and turn verification on." },
+    ]),
   ];
 }
 
@@ -61,13 +65,16 @@ function draftFor(world: World, handshakes: [Handshake, ...Handshake[]]): Draft[
       title: `${describeRef(declaredAt.ref)} skips verification of ${host}`,
       explanation: [
         `${label} accepts any certificate here, so whoever can intercept the traffic can pose as the server.`,
-        checks.stock,
+        checks.stock ?? checks.ignored,
         withVerificationOn(handshake),
       ]
         .filter(Boolean)
         .join(' '),
       consequence: 'The connection is encrypted, but the server is not authenticated.',
-      evidence: [at(checks.at, 'Turns verification off.'), ...presentedEvidence(handshake)],
+      evidence: [
+        at(checks.at, checks.ignored ? 'Has no effect.' : 'Turns verification off.'),
+        ...presentedEvidence(handshake),
+      ],
       fix: stepsToVerify(world, handshake),
     },
   ];

@@ -156,6 +156,13 @@ describe('Traefik', () => {
     expect(objectsOf(findingOf(judge(objects), 'host-shadowed'))).toContain('Ingress/legacy');
   });
 
+  test('is free to choose between certificates that both work', () => {
+    const sooner = kube.tlsSecret('shop', 'earlier', [leaf(root, [HOST], { to: 200 })]);
+    expect(alarms(judge([...traefik(), sooner, older('traefik', HOST, 'earlier'), shop('good', 'traefik')]))).toEqual(
+      [],
+    );
+  });
+
   test('verifies the address of an https backend until a ServersTransport names it', () => {
     let objects = [
       ...traefik(),
@@ -165,7 +172,7 @@ describe('Traefik', () => {
     ];
     expect(hop(objects, 'Ingress backend').error).toContain("doesn't contain any IP SANs");
     objects = applyFix(objects, findingOf(judge(objects), 'name-not-covered'));
-    if (alarms(judge(objects)).length > 0) objects = applyFix(objects, findingOf(judge(objects), 'untrusted-chain'));
+    objects = applyFix(objects, findingOf(judge(objects), 'untrusted-chain'));
     expect(hop(objects, 'Ingress backend').verdict).toBe('trusted');
   });
 });

@@ -1,6 +1,7 @@
 // What an Ingress asks for, whichever controller reads it.
-import { getOrCreate, uniqueBy } from '@/lib/collections';
+import { getOrCreate, unique, uniqueBy } from '@/lib/collections';
 import { patchStep } from '@/lib/fix/kubectl';
+import type { Serving } from '@/lib/graph/serving';
 import type { Cluster } from '@/lib/inventory/cluster';
 import type { LoadedPair } from '@/lib/material/key-pair';
 import type { Resolved } from '@/lib/material/references';
@@ -103,17 +104,23 @@ export function perHost<T extends object | boolean>(answer: (host: string) => T)
   return (host) => getOrCreate(answers, host, () => answer(host));
 }
 
-/** Lists the host under `spec.tls`: in the entry that was meant for it, or in a new one. */
+/** Gives the host an entry in `spec.tls` with a Secret: the one that was meant for it, or a new one. */
 export function listHostStep(cluster: Cluster, claim: Claim): FixStep {
   const { ingress, host, tls } = claim;
   const entries = ingress.spec?.tls ?? [];
   const meant = entryMeantFor(claim);
-  const secretName = `${ingress.metadata.name}-tls`;
-  const changed = meant
-    ? entries.map((entry, index) => (tls[index] === meant ? { ...entry, hosts: [...meant.hosts, host] } : entry))
-    : [...entries, { hosts: [host], secretName }];
-  const text = meant
+  const index = meant ? tls.indexOf(meant) : entries.length;
+  const secretName = entries[index]?.secretName || `${ingress.metadata.name}-tls`;
+  const changed = entries.toSpliced(index, 1, { hosts: unique([...(meant?.hosts ?? []), host]), secretName });
+  const text = meant?.pair
     ? `List ${code(host)} itself in ${code(`${meant.place.field}.hosts`)}.`
     : `Put a certificate for ${code(host)} in Secret ${code(secretName)}, and serve the host with it.`;
   return patchStep(cluster, text, cluster.ref(ingress), 'merge', { spec: { tls: changed } });
+}
+
+/** Says how a host that is left with a controller's built-in certificate gets one of its own. */
+export function withOwnFix(cluster: Cluster, claim: Claim, serving: Serving): Serving {
+  const { presents, faults } = serving;
+  if (presents.type !== 'throwaway' || faults) return serving;
+  return { ...serving, presents: { ...presents, fix: [listHostStep(cluster, claim)] } };
 }

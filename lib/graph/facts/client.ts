@@ -44,8 +44,11 @@ export type Checks =
   | { mode: 'full' }
   /** The chain is verified and the name is not. */
   | { mode: 'chain-only' }
-  /** `stock` is a sentence, set when this is how the software ships: the finding is then only `info`. */
-  | { mode: 'skipped'; at: Place; stock?: string }
+  /**
+   * `stock` is a sentence, set when this is how the software ships: the finding is then only `info`. `ignored` is one for
+   * when the configuration asks for verification and does not get it.
+   */
+  | { mode: 'skipped'; at: Place; stock?: string; ignored?: string }
   | { mode: 'plaintext' };
 
 /** The CA that a client lacks, and a value in the cluster that holds just what it needs, if one does. */
@@ -60,8 +63,8 @@ export interface Remedies {
   trust?(anchor: WantedAnchor): FixStep[];
   /** Makes the client verify another name. `dialable` resolve to the server; `covered` only pass the name check. */
   rename?(names: { dialable: string[]; covered: string[] }): FixStep[];
-  /** Turns verification on. `anchor` is set if the client would then lack that CA. */
-  verify?(anchor: WantedAnchor | undefined): FixStep[];
+  /** Turns verification on. `anchor` is set if the client would then lack that CA, `name` if it must change. */
+  verify?(anchor: WantedAnchor | undefined, name?: string): FixStep[];
   /** Makes the client speak the server's protocol. */
   protocol?(mismatch: 'tls-to-plaintext' | 'plaintext-to-tls' | 'grpc-to-http1'): FixStep[];
   /** Makes the client dial `host`, when cluster DNS does not serve the name that it dials now. */

@@ -47,6 +47,14 @@ describe('proxy-ssl', () => {
     expect(hop(fixed(objects, 'verification-skipped')).verdict).toBe('trusted');
   });
 
+  test('is turned on with a name that the certificate covers', () => {
+    const objects = [
+      ...shop({ 'backend-protocol': 'HTTPS' }),
+      kube.tlsSecret('shop', 'api-tls', [leaf(backendCa, ['api.internal'])]),
+    ];
+    expect(hop(fixed(objects, 'verification-skipped'))).toMatchObject({ verdict: 'trusted', name: 'api.internal' });
+  });
+
   test.each([
     ['name-not-covered', { 'proxy-ssl-name': '' }, 'does not match "upstream_balancer"'],
     ['untrusted-chain', { 'proxy-ssl-secret': 'shop/wrong-ca' }, 'unable to get local issuer certificate'],

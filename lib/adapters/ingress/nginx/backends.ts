@@ -55,14 +55,14 @@ function verificationRemedies({ cluster }: Site, ingress: Ingress, { target }: B
           ]
         : [];
     },
-    verify: (anchor) => [
+    verify: (anchor, name) => [
       ...(anchor ? trust(anchor) : []),
       annotate(
         `Turn verification on. It needs the backend's CA in ${code('ca.crt')} of the Secret that ${code('proxy-ssl-secret')} names.`,
         {
           [ANNOTATION.proxyVerify]: 'on',
           [ANNOTATION.proxyName]:
-            annotationOf(ingress, ANNOTATION.proxyName) ?? `${target.name}.${target.namespace}.svc`,
+            name ?? annotationOf(ingress, ANNOTATION.proxyName) ?? `${target.name}.${target.namespace}.svc`,
         },
       ),
     ],
@@ -98,8 +98,8 @@ function tlsHop(site: Site, ingress: Ingress, backend: Backend, secret: Secret |
   }
   if (bundles.length === 0) {
     const why = isHttps ? `without ${code('ca.crt')} in a ${code('proxy-ssl-secret')}` : 'for a GRPCS backend';
-    const assumptions = [`${LABEL} ignores ${code('proxy-ssl-verify')} ${why}.`];
-    return { ...common, checks: { mode: 'skipped', at: at(ANNOTATION.proxyVerify) }, assumptions };
+    const ignored = `It ignores ${code('proxy-ssl-verify')} ${why}.`;
+    return { ...common, checks: { mode: 'skipped', at: at(ANNOTATION.proxyVerify), ignored } };
   }
   // A name such as `$host` is only filled in with each request.
   if (name?.includes('$'))

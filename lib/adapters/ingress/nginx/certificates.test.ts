@@ -92,6 +92,11 @@ describe('an Ingress that names no Secret', () => {
     expect(front(bare()).verdict).toBe('fails');
   });
 
+  test('is told to name one', () => {
+    const objects = [...bare(), kube.tlsSecret('shop', 'shop-tls', [good])];
+    expect(front(applyFix(objects, findingOf(judge(objects), 'name-not-covered'))).verdict).toBe('trusted');
+  });
+
   test.each<[string, kube.Manifest[]]>([
     ['the controller was not seen', bare().filter(({ metadata }) => metadata.name !== 'ingress-nginx-controller')],
     [

@@ -14,14 +14,14 @@ import { withFault } from '../../edge/door';
 import { wildcardOf } from '../../edge/hosts';
 import { controllerUnseen, serveFlaggedSecret, type Site } from '../controller';
 import { overruled } from '../shadow';
-import { entryListing, entryMeantFor, perHost, type Claim, type TlsEntry } from '../spec';
+import { entryListing, entryMeantFor, perHost, withOwnFix, type Claim, type TlsEntry } from '../spec';
 import { isCanary, LABEL } from './settings';
 
 const FAKE: Serving = {
   presents: {
     type: 'throwaway',
     names: ['ingress.local'],
-    description: "ingress-nginx's built-in Kubernetes Ingress Controller Fake Certificate",
+    description: 'the built-in Kubernetes Ingress Controller Fake Certificate',
   },
   assumptions: ['No CDN or load balancer outside the cluster ends TLS first.'],
 };
@@ -97,9 +97,9 @@ export function certificatesOf(site: Site): Certificates {
       if (!decider) {
         const isIgnored =
           !claim.hasRule && isDefined(valueOf(entryOf(claim)?.pair)) && isKnownToMiss(fallback, claim.host);
-        return isIgnored ? withFault(fallback, needsRule(site, claim)) : fallback;
+        return isIgnored ? withFault(fallback, needsRule(site, claim)) : withOwnFix(site.cluster, claim, fallback);
       }
-      const serving = serveOwn(decider, fallback);
+      const serving = withOwnFix(site.cluster, decider, serveOwn(decider, fallback));
       if (decider === claim || isCanary(claim.ingress)) return serving;
       const by = (entryOf(decider) ?? decider.tls[0] ?? decider).place;
       return overruled(claim.host, entryOf(claim), { by, serving, why: OLDEST_WINS });

@@ -108,10 +108,7 @@ function remediesFor(cluster: Cluster, service: Service, transport: ServersTrans
       ...more,
     }),
   ];
-  const verifying = {
-    insecureSkipVerify: false,
-    serverName: transport?.spec?.serverName ?? `${name}.${namespace}.svc`,
-  };
+
   return {
     trust,
     rename({ dialable, covered }) {
@@ -120,8 +117,10 @@ function remediesFor(cluster: Cluster, service: Service, transport: ServersTrans
         ? configure(`Have a ServersTransport verify ${code(serverName)} instead of each pod's address.`, { serverName })
         : [];
     },
-    verify: (anchor) =>
-      anchor ? trust(anchor, verifying) : configure('Have a ServersTransport verify the backend.', verifying),
+    verify(anchor, serverName = transport?.spec?.serverName ?? `${name}.${namespace}.svc`) {
+      const verifying = { insecureSkipVerify: false, serverName };
+      return anchor ? trust(anchor, verifying) : configure('Have a ServersTransport verify the backend.', verifying);
+    },
   };
 }
 

@@ -13,12 +13,12 @@ import { REJECTED, withFault } from '../../edge/door';
 import { wildcardOf } from '../../edge/hosts';
 import { controllerUnseen, type Site } from '../controller';
 import { overruled } from '../shadow';
-import { entryMeantFor, listHostStep, tlsEntriesOf, type Claim } from '../spec';
+import { entryMeantFor, listHostStep, tlsEntriesOf, withOwnFix, type Claim } from '../spec';
 import { INGRESS_ROUTES, TLS_OPTIONS, TLS_STORES, type TlsStore } from './kinds';
 import { ANNOTATION, hasConfigFile, LABEL, optionOf } from './settings';
 
 const GENERATED: Serving = {
-  presents: { type: 'throwaway', names: ['traefik.default'], description: "Traefik's built-in TRAEFIK DEFAULT CERT" },
+  presents: { type: 'throwaway', names: ['traefik.default'], description: 'the built-in TRAEFIK DEFAULT CERT' },
   assumptions: ['No CDN or load balancer outside the cluster ends TLS first.'],
 };
 const FROM_ACME = unknownServing(
@@ -138,6 +138,6 @@ export function certificatesOf(site: Site): (claim: Claim, name: string) => Serv
       const cause = `has no certificate for ${name}, and Traefik's default TLSOption sets sniStrict`;
       return withFault(fallback, { type: 'unusable', place: claim.place, cause, fix: [listHostStep(cluster, claim)] });
     }
-    return fallback === GENERATED && mayHaveStore ? STORE_UNREAD : fallback;
+    return fallback === GENERATED && mayHaveStore ? STORE_UNREAD : withOwnFix(cluster, claim, fallback);
   };
 }
