@@ -1,4 +1,6 @@
 import { adapters } from './adapters';
+import type { Desired } from './drift/desired';
+import type { Jq } from './drift/jq';
 import { buildGraph, type Graph } from './graph';
 import type { DnsSetting, Fact } from './graph/facts';
 import type { Observation } from './graph/observation';
@@ -23,6 +25,10 @@ export interface Evaluation {
   /** What is known about cluster DNS from outside the objects. It outranks them. */
   dns?: readonly DnsSetting[];
   policy?: Policy;
+  /** What the clusters should hold, beyond what they record themselves. */
+  desired?: readonly Desired[];
+  /** Runs the jq expressions of Argo CD's ignore rules. Without it, each is a gap. */
+  jq?: Jq;
 }
 
 export function graphOf({ inventory: given, at, trust = [], observations = [], dns = [] }: Evaluation): Graph {

@@ -4,6 +4,7 @@ import { admissionWebhooks } from './api-server/admission';
 import { aggregatedApis } from './api-server/aggregation';
 import { conversionWebhooks } from './api-server/conversion';
 import { core } from './core';
+import { gitOps } from './gitops';
 import { gatewayApi } from './gateway-api';
 import { ingresses } from './ingress';
 import { istioGateways } from './istio-gateway';
@@ -15,6 +16,7 @@ export const adapters: readonly Adapter[] = [
   admissionWebhooks,
   conversionWebhooks,
   aggregatedApis,
+  gitOps,
   ingresses,
   gatewayApi,
   openShiftRoutes,

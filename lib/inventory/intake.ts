@@ -4,13 +4,17 @@ import { childField } from '@/lib/model/ref';
 import type { Catalog } from './catalog';
 import { withoutCredentials } from './credentials';
 import { fields, flag, labels, list, scalar, text } from './fields';
-import { kindKey, type Kind } from './kind';
+import { kindKey, type Kind, type ReadContext } from './kind';
+import { readLastApplied } from './last-applied';
+import { ownedPointers } from './managed-fields';
 import { groupOf, type FilePosition, type KubeObject, type Metadata } from './object';
 
 export interface IntakeOptions {
   /** For namespaced objects that name none. */
   defaultNamespace?: string;
   position?: FilePosition;
+  /** The object is written inside another. Whatever it embeds in turn is dropped, which bounds the work. */
+  isEmbedded?: boolean;
 }
 
 export type Intake =
@@ -29,7 +33,9 @@ const envelope = z.object({
     labels,
     annotations: z.record(z.string(), z.unknown()),
     ownerReferences: list(fields({ apiVersion: text, controller: flag }).extend({ kind: text, name: text })),
-    managedFields: list(fields({ manager: text, operation: text, subresource: text, time: text })),
+    managedFields: list(
+      fields({ manager: text, operation: text, subresource: text, time: text, fieldsV1: z.unknown() }),
+    ),
   }).extend({ name: scalar }),
 });
 
@@ -83,23 +89,37 @@ function namespaceOf(kind: Kind, stated: unknown, { defaultNamespace = 'default'
   return typeof stated === 'string' && stated !== '' ? stated : defaultNamespace;
 }
 
+/** Controllers make these by the thousand, and nobody asks who wrote which field. */
+const NEVER_APPLIED = new Set(['Pod', 'Endpoints', 'EndpointSlice', 'Event', 'Node']);
+
 function cutDown(raw: Record<string, unknown>, kind: Kind, catalog: Catalog, options: IntakeOptions): KubeObject {
-  const stated = envelope.parse(raw).metadata;
+  const { managedFields, ...stated } = envelope.parse(raw).metadata;
   const metadata: Metadata = {
     ...stated,
     namespace: namespaceOf(kind, stated.namespace, options),
     annotations: declaredAnnotations(stated.annotations, catalog),
   };
-  const body = kind.read(raw, { metadata, readers: catalog.readers });
+  const embedded: ReadContext['embedded'] = (inner, defaultNamespace) =>
+    options.isEmbedded ? { type: 'ignored' } : intake(inner, catalog, { defaultNamespace, isEmbedded: true });
+  const body = kind.read(raw, { metadata, readers: catalog.readers, embedded });
   pruneTemplate(body, catalog);
   const { position } = options;
-  return {
+  const object = {
     apiVersion: String(raw.apiVersion),
     kind: kind.kind,
     metadata,
     ...(body as object),
     ...(position && { position }),
   };
+  const isApplied = !NEVER_APPLIED.has(kind.kind);
+  if (managedFields) {
+    metadata.managedFields = managedFields.map(({ fieldsV1, ...entry }) =>
+      isApplied && fieldsV1 && !entry.subresource ? { ...entry, owns: ownedPointers(fieldsV1, object) } : entry,
+    );
+  }
+  const lastApplied = isApplied && readLastApplied(kind.kind, metadata, stated.annotations, embedded);
+  if (lastApplied) metadata.lastApplied = lastApplied;
+  return object;
 }
 
 /** The one door for untrusted objects: narrows their types, drops undeclared fields and reduces every key. */

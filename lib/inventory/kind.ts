@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import { fields } from './fields';
+import type { Intake } from './intake';
 import type { KubeObject } from './object';
 import type { ValueReader } from './value';
 
@@ -27,6 +28,8 @@ export interface Resource {
 export interface ReadContext {
   metadata: KubeObject['metadata'];
   readers: readonly ValueReader[];
+  /** Intake for an object that is written inside this one, as in a Helm release. */
+  embedded(raw: unknown, defaultNamespace?: string): Intake;
 }
 
 export interface Kind<Body = unknown> extends Resource {

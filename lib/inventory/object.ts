@@ -10,6 +10,8 @@ export interface ManagedFields {
   operation?: string;
   subresource?: string;
   time?: string;
+  /** JSON pointers to the kept fields that it owns. */
+  owns?: string[];
 }
 
 export interface Metadata {
@@ -23,6 +25,8 @@ export interface Metadata {
   annotations?: Record<string, string>;
   ownerReferences?: OwnerReference[];
   managedFields?: ManagedFields[];
+  /** What `last-applied-configuration` holds, after intake. */
+  lastApplied?: KubeObject;
 }
 
 /** Where an object stands in the files that it was read from. */

@@ -1,12 +1,5 @@
+import type { Owner } from '@/lib/model/drift';
 import type { KubeObject } from './object';
-
-/** The tool that applies an object, and so undoes a change that is made only in the cluster. */
-export interface Owner {
-  tool: 'Argo CD' | 'Flux' | 'Fleet' | 'Helm';
-  kind: 'Application' | 'Kustomization' | 'HelmRelease' | 'Bundle' | 'release';
-  namespace?: string;
-  name: string;
-}
 
 const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
 const RELEASE_NAME = 'meta.helm.sh/release-name';
@@ -38,6 +31,4 @@ export function ownerOf(object: KubeObject): Owner | undefined {
   );
 }
 
-/** `Helm release shop/shop` */
-export const describeOwner = ({ tool, kind, namespace, name }: Owner): string =>
-  `${tool} ${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+export { describeOwner } from '@/lib/model/drift';

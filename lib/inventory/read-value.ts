@@ -1,4 +1,5 @@
 import { readExpectedMaterial, readMaterial } from '@/lib/pki/read-material';
+import type { ReadContext } from './kind';
 import { reduceSetting } from './settings';
 import { isSealed, OPAQUE, SEALED, type Value, type ValueReader, type ValueSite } from './value';
 
@@ -16,9 +17,9 @@ export function readValue(name: string, bytes: Buffer): Value {
   return setting === undefined ? OPAQUE : { type: 'setting', text: setting };
 }
 
-function digest(reader: ValueReader, bytes: Buffer, site: ValueSite): Value {
+function digest(reader: ValueReader, bytes: Buffer, site: ValueSite, { embedded }: ReadContext): Value {
   try {
-    const result = reader.read(bytes, site);
+    const result = reader.read(bytes, site, embedded);
     return result === undefined ? OPAQUE : { type: 'digest', reader: reader.id, digest: result };
   } catch {
     // A parser's error quotes its input, which may be a credential.
@@ -26,7 +27,7 @@ function digest(reader: ValueReader, bytes: Buffer, site: ValueSite): Value {
   }
 }
 
-export function readStoredValue(site: ValueSite, bytes: Buffer, readers: readonly ValueReader[]): Value {
-  const reader = readers.find((candidate) => candidate.matches(site));
-  return reader ? digest(reader, bytes, site) : readValue(site.key, bytes);
+export function readStoredValue(site: ValueSite, bytes: Buffer, context: ReadContext): Value {
+  const reader = context.readers.find((candidate) => candidate.matches(site));
+  return reader ? digest(reader, bytes, site, context) : readValue(site.key, bytes);
 }

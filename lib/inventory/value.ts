@@ -1,4 +1,5 @@
 import type { Material } from '@/lib/pki/material';
+import type { ReadContext } from './kind';
 import type { Metadata } from './object';
 
 /** Encrypted, masked or still to be substituted: the real value is elsewhere. */
@@ -32,7 +33,7 @@ export interface ValueReader<Digest = unknown> {
   id: string;
   matches(site: ValueSite): boolean;
   /** Returns plain data without credentials. If it throws or returns nothing, the value is opaque. */
-  read(bytes: Buffer, site: ValueSite): Digest | undefined;
+  read(bytes: Buffer, site: ValueSite, embedded: ReadContext['embedded']): Digest | undefined;
 }
 
 export function digestOf<Digest>(reader: ValueReader<Digest>, value: Value | undefined): Digest | undefined {

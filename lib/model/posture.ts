@@ -1,4 +1,5 @@
 import type { Connection, Expiry } from './connection';
+import type { Drift } from './drift';
 import type { Finding } from './finding';
 import type { Ref } from './ref';
 
@@ -77,4 +78,6 @@ export interface Posture {
   connections: Connection[];
   /** Worst first. */
   findings: Finding[];
+  /** Absent when no object has a desired state or a tool that applies it. */
+  drift?: Drift;
 }

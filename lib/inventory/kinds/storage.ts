@@ -9,13 +9,13 @@ type Site = Omit<ValueSite, 'key'>;
 
 function readValues(
   site: Site,
-  readers: ReadContext['readers'],
+  context: ReadContext,
   encoded: { field: string; values?: Record<string, string> },
   plain: Record<string, string> = {},
 ): Values {
   const read = (key: string, value: string, bytes: Buffer | undefined): [string, Value] => {
     if (isSealed(value) && (!bytes || !value.startsWith('$'))) return [key, SEALED];
-    if (bytes) return [key, readStoredValue({ ...site, key }, bytes, readers)];
+    if (bytes) return [key, readStoredValue({ ...site, key }, bytes, context)];
     const message = 'is not base64, so the API server would refuse it';
     throw new z.ZodError([{ code: 'custom', path: [encoded.field, key], message }]);
   };
@@ -36,10 +36,10 @@ export const Secret: Kind<{ type?: string; data: Values }> = {
   namespaced: true,
   // Old Helm revisions are most of the bytes in many clusters' Secrets.
   lists: [{ fieldSelector: 'type!=helm.sh/release.v1' }],
-  read(raw, { metadata, readers }) {
+  read(raw, context) {
     const { type, data, stringData } = secretFields.parse(raw);
-    const site: Site = { kind: 'Secret', metadata, secretType: type };
-    return { type, data: readValues(site, readers, { field: 'data', values: data }, stringData) };
+    const site: Site = { kind: 'Secret', metadata: context.metadata, secretType: type };
+    return { type, data: readValues(site, context, { field: 'data', values: data }, stringData) };
   },
 };
 export type Secret = ObjectOf<typeof Secret>;
@@ -53,10 +53,10 @@ export const ConfigMap: Kind<{ data: Values }> = {
   plural: 'configmaps',
   versions: ['v1'],
   namespaced: true,
-  read(raw, { metadata, readers }) {
+  read(raw, context) {
     const { data, binaryData } = configMapFields.parse(raw);
-    const site: Site = { kind: 'ConfigMap', metadata };
-    return { data: readValues(site, readers, { field: 'binaryData', values: binaryData }, data) };
+    const site: Site = { kind: 'ConfigMap', metadata: context.metadata };
+    return { data: readValues(site, context, { field: 'binaryData', values: binaryData }, data) };
   },
 };
 export type ConfigMap = ObjectOf<typeof ConfigMap>;

@@ -1,0 +1,68 @@
+// Inline values, substitutions and patches can hold credentials, and are left out.
+import type * as z from 'zod';
+import { fields, flag, list, prose, scalar, text } from '@/lib/inventory/fields';
+import { defineKind, type ObjectOf, type Resource } from '@/lib/inventory/kind';
+
+const resource = (area: string, kind: string, plural: string, versions: string[]): Resource => ({
+  group: `${area}.toolkit.fluxcd.io`,
+  kind,
+  plural,
+  versions,
+  namespaced: true,
+  custom: true,
+});
+
+const sourceRef = fields({ kind: text, namespace: text, name: text });
+const kubeConfig = fields({ secretRef: fields({ name: text }) });
+
+const ignoreRule = fields({
+  paths: list(prose),
+  target: fields({
+    group: text,
+    version: text,
+    kind: text,
+    namespace: text,
+    name: text,
+    labelSelector: text,
+    annotationSelector: prose,
+  }),
+});
+export type FluxIgnoreRule = z.output<typeof ignoreRule>;
+
+export const Kustomization = defineKind(resource('kustomize', 'Kustomization', 'kustomizations', ['v1', 'v1beta2']), {
+  spec: fields({
+    sourceRef,
+    path: text,
+    targetNamespace: text,
+    suspend: flag,
+    kubeConfig,
+    postBuild: fields({ substituteFrom: list(fields({ kind: text, name: text, optional: flag })) }),
+    ignore: list(ignoreRule),
+  }),
+  status: fields({ lastAppliedRevision: text }),
+});
+export type Kustomization = ObjectOf<typeof Kustomization>;
+
+export const HelmRelease = defineKind(resource('helm', 'HelmRelease', 'helmreleases', ['v2', 'v2beta2', 'v2beta1']), {
+  spec: fields({
+    chart: fields({ spec: fields({ chart: text, version: scalar, sourceRef, valuesFiles: list(text) }) }),
+    chartRef: sourceRef,
+    releaseName: text,
+    targetNamespace: text,
+    storageNamespace: text,
+    suspend: flag,
+    kubeConfig,
+    valuesFrom: list(fields({ kind: text, name: text, valuesKey: text, targetPath: text, optional: flag })),
+    driftDetection: fields({ mode: text, ignore: list(ignoreRule) }),
+  }),
+});
+export type HelmRelease = ObjectOf<typeof HelmRelease>;
+
+export const GitRepository = defineKind(resource('source', 'GitRepository', 'gitrepositories', ['v1', 'v1beta2']), {
+  spec: fields({
+    url: prose,
+    ref: fields({ branch: scalar, tag: scalar, semver: scalar, name: text, commit: scalar }),
+  }),
+  status: fields({ artifact: fields({ revision: text }) }),
+});
+export type GitRepository = ObjectOf<typeof GitRepository>;

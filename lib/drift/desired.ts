@@ -1,0 +1,53 @@
+import { isRecord } from '@/lib/collections';
+import type { Catalog } from '@/lib/inventory/catalog';
+import { Cluster } from '@/lib/inventory/cluster';
+import { intake } from '@/lib/inventory/intake';
+import type { FilePosition } from '@/lib/inventory/object';
+import type { DriftSource, Owner } from '@/lib/model/drift';
+import type { Gap } from '@/lib/model/posture';
+
+/** The objects that one folder, chart or Application renders to. */
+export interface Render {
+  source: DriftSource;
+  /** Filled by `addDesired`. Its gaps are reported under the live cluster. */
+  objects: Cluster;
+  /** The Application, Kustomization or HelmRelease that it was rendered for. */
+  owner?: Owner;
+  /** The same input rendered again, which shows what a chart makes afresh every time. */
+  second?: Cluster;
+  /** When it was rendered or read, in milliseconds since the epoch. Defaults to the time judged. */
+  madeAt?: number;
+}
+
+/** What one cluster should hold. Where several renders have an object, the last one counts. */
+export interface Desired {
+  cluster: string;
+  renders: Render[];
+  gaps: Omit<Gap, 'cluster'>[];
+  /** A source that the user named gave nothing. A gap says why, and `scan` exits with 2. */
+  failed?: boolean;
+}
+
+/** The namespace of a desired object that names none, until the comparison finds its place. */
+export const UNPLACED = '';
+
+export const noObjects = (): Cluster => new Cluster('desired', { type: 'files', description: 'desired state' });
+
+/** A SealedSecret stands for the Secret that its controller makes of it, with every value sealed. */
+function unwrapSealed(raw: unknown): unknown {
+  if (!isRecord(raw) || raw.kind !== 'SealedSecret' || !isRecord(raw.spec)) return raw;
+  const keys = Object.keys(isRecord(raw.spec.encryptedData) ? raw.spec.encryptedData : {});
+  const { name, namespace } = isRecord(raw.metadata) ? raw.metadata : {};
+  const data = Object.fromEntries(keys.map((key) => [key, 'ENC[]']));
+  return { apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace }, data };
+}
+
+/** Takes a raw desired object through intake. `namespace` is for one that names none. */
+export function addDesired(
+  objects: Cluster,
+  raw: unknown,
+  catalog: Catalog,
+  { namespace = UNPLACED, position }: { namespace?: string; position?: FilePosition } = {},
+): void {
+  objects.accept(intake(unwrapSealed(raw), catalog, { defaultNamespace: namespace, position }));
+}

@@ -1,0 +1,16 @@
+import { childField } from '@/lib/model/ref';
+
+/** The keys and indexes that lead to a field. */
+export type Path = readonly (string | number)[];
+
+/** `webhooks[0].clientConfig` */
+export const fieldOf = (path: Path): string => path.reduce<string>(childField, '');
+
+export const pointerStep = (step: string | number): string =>
+  `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`;
+
+/** `/webhooks/0/clientConfig` */
+export const pointerOf = (path: Path): string => path.map(pointerStep).join('');
+
+/** Whether a JSON pointer names the same field as another, or one above it. */
+export const encloses = (outer: string, inner: string): boolean => inner === outer || inner.startsWith(`${outer}/`);
