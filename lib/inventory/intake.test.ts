@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { isRecord } from '@/lib/collections';
 import { authority, leaf } from '@/test/certificates';
+import { mutation } from '@/test/field-mutation';
 import * as kube from '@/test/objects';
 import { buildCatalog } from './catalog';
 import { intake } from './intake';
@@ -119,12 +119,6 @@ describe('intake', () => {
   });
 });
 
-/** Every field and list item of a document, as its parent and key. */
-function slotsOf(node: unknown): [object, string][] {
-  if (!isRecord(node) && !Array.isArray(node)) return [];
-  return Object.entries(node).flatMap(([key, child]): [object, string][] => [[node, key], ...slotsOf(child)]);
-}
-
 it('neither throws nor changes its input, whatever stands in any field', () => {
   const options = { args: ['--cacert=/trust/ca.crt'], env: { URL: 'https://api' }, podAnnotations: { a: 'b' } };
   const metadata = { annotations: { 'example.com/wanted': 'yes' } };
@@ -135,12 +129,9 @@ it('neither throws nor changes its input, whatever stands in any field', () => {
     kube.pod('shop', 'api', options),
     ...kube.server('shop', 'api', 'tls', options),
   ];
-  const value = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constantFrom({ toString: 1 }, [null], '__proto__'));
   fc.assert(
-    fc.property(fc.constantFrom(...samples), fc.nat(), value, (sample, index, replacement) => {
-      const mutant = structuredClone(sample);
-      const slots = slotsOf(mutant);
-      Reflect.set(...slots[index % slots.length]!, replacement);
+    fc.property(fc.constantFrom(...samples), mutation, (sample, mutate) => {
+      const mutant = mutate(sample);
       const before = JSON.stringify(mutant);
       intake(mutant, catalog);
       return JSON.stringify(mutant) === before;
