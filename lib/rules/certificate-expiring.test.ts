@@ -38,6 +38,14 @@ it('warns once of an intermediate that ends before the leaves under it', () => {
   expect(Date.parse(finding.breaksAt!)).toBe(issuing.certificate.notAfter);
 });
 
+it('does not pass off what happens to one host as all that will happen', () => {
+  const wildcard = leaf(root, ['*.example.com'], { from: -355, to: 10 });
+  const objects = ['shop', 'cart', 'help'].flatMap((name) =>
+    kube.ingressHost({ name, host: `${name}.example.com`, chain: [wildcard] }),
+  );
+  expect(findingOf(scan(objects, { trust: [root] }), RULE).consequence).toContain('2 other connections');
+});
+
 it('is quiet when a renewed copy of the CA offers a longer path', () => {
   const ending = authority('Corp Root', { key: root.key, to: 5 });
   expect(alarms(scan(kube.admissionWebhook({ ca: root, bundle: kube.pemOf(ending, root) })))).toEqual([]);

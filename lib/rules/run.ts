@@ -1,4 +1,4 @@
-import { isDefined, uniqueBy } from '@/lib/collections';
+import { isDefined, unique, uniqueBy } from '@/lib/collections';
 import { logLineOf, type Handshake } from '@/lib/graph/handshake';
 import { stableId } from '@/lib/graph/ids';
 import type { World } from '@/lib/graph/world';
@@ -7,7 +7,7 @@ import { valueOf } from '@/lib/material/references';
 import type { Finding, FixStep } from '@/lib/model/finding';
 import { describeRef, localKey, refKey, type Ref } from '@/lib/model/ref';
 import { isoTime } from '@/lib/text/time';
-import { code, compareText } from '@/lib/text/words';
+import { code, compareText, count } from '@/lib/text/words';
 import { bySeverity } from './causes';
 import type { Draft, Rule, RuleInput } from './rule';
 
@@ -35,6 +35,15 @@ function aimedAtOwner(world: World, step: FixStep): FixStep {
   };
 }
 
+/** What the worst connection's failure does, without passing that off as all there is. */
+function consequenceOf(handshakes: readonly Handshake[]): string | undefined {
+  const consequences = unique(handshakes.map(({ client }) => client.consequence).filter(isDefined));
+  const [first] = consequences;
+  return consequences.length > 1
+    ? `${first} It affects ${count(handshakes.length - 1, 'other connection')} too.`
+    : first;
+}
+
 function toFinding({ world, policy }: RuleInput, rule: Rule, draft: Draft): Finding {
   const { subject, severity, title, explanation, evidence, handshakes = [], identity = [localKey(subject)] } = draft;
   const [worst] = handshakes;
@@ -57,7 +66,7 @@ function toFinding({ world, policy }: RuleInput, rule: Rule, draft: Draft): Find
     connections: handshakes.map((handshake) => handshake.id),
     certificates: (draft.certificates ?? []).map(({ sha256 }) => sha256),
     logLine: draft.logLine ?? (worst && logLineOf(worst)),
-    consequence: draft.consequence ?? (severity === 'info' ? undefined : worst?.client.consequence),
+    consequence: draft.consequence ?? (severity === 'info' ? undefined : consequenceOf(handshakes)),
     breaksAt: draft.breaksAt === undefined ? undefined : isoTime(draft.breaksAt),
     evidence,
     fix: draft.fix.map((step) => aimedAtOwner(world, step)),
