@@ -54,6 +54,8 @@ test('its pages work behind the token and under the Content-Security-Policy', as
   const rescan = page.waitForResponse('**/api/v1/rescan');
   await page.getByRole('button', { name: 'Rescan' }).click();
   expect((await rescan).ok()).toBe(true);
+  await page.goto(`${url}/graph`);
+  await page.locator('.react-flow__node').first().waitFor();
   expect(errors).toEqual([]);
 
   const again = spawnSync('trustmap', ['--demo', '--port', new URL(url).port], outside);
