@@ -10,13 +10,14 @@ import { summariseCertificates } from './certificates';
 import { toConnection } from './connections';
 
 function summariseCluster(cluster: Cluster): ClusterSummary {
-  const { name, origin, coverage, size } = cluster;
+  const { name, origin, coverage, size, staleSince } = cluster;
   return {
     name,
     origin,
     uid: cluster.get(Namespace, undefined, 'kube-system')?.metadata.uid,
     namespaces: coverage.namespaces,
     objects: size,
+    staleSince,
   };
 }
 
