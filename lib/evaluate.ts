@@ -12,6 +12,7 @@ import { publicRoots } from './pki/public-roots';
 import { DEFAULT_POLICY, type Policy } from './policy';
 import { toPosture } from './posture';
 import { rules } from './rules';
+import { acceptanceGaps } from './rules/acceptance';
 import { runRules } from './rules/run';
 import { compareText } from './text/words';
 
@@ -19,6 +20,8 @@ export interface Evaluation {
   inventory: Inventory;
   /** The time to judge at, in milliseconds since the epoch. */
   at: number;
+  /** When the objects were read, if that is not `at`. */
+  readAt?: number;
   /** The organisation's roots, which outside callers trust. */
   trust?: readonly Certificate[];
   observations?: readonly Observation[];
@@ -31,19 +34,30 @@ export interface Evaluation {
   jq?: Jq;
 }
 
-export function graphOf({ inventory: given, at, trust = [], observations = [], dns = [] }: Evaluation): Graph {
+export function graphOf({
+  inventory: given,
+  at,
+  readAt = at,
+  trust = [],
+  observations = [],
+  dns = [],
+}: Evaluation): Graph {
   const inventory = given.toSorted((a, b) => compareText(a.name, b.name));
   const facts: Fact[] = [
     ...dns,
     ...inventory.flatMap((cluster) => adapters.flatMap((adapter) => [...adapter.facts(cluster)])),
   ];
-  return buildGraph({ inventory, facts, observations, trust, at });
+  return buildGraph({ inventory, facts, observations, trust, at, readAt });
 }
 
 /** The one entry point. It is pure: another time, a probe's result or a what-if is only another argument. */
 export function evaluate(evaluation: Evaluation): Posture {
   const graph = graphOf(evaluation);
-  return toPosture(graph, runRules(rules, { ...graph, policy: evaluation.policy ?? DEFAULT_POLICY }));
+  const posture = toPosture(graph, runRules(rules, { ...graph, policy: evaluation.policy ?? DEFAULT_POLICY }));
+  return {
+    ...posture,
+    gaps: [...posture.gaps, ...graph.world.inventory.flatMap((cluster) => acceptanceGaps(cluster, rules))],
+  };
 }
 
 /** A certificate of the posture that the same input gives. */

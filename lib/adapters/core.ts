@@ -6,6 +6,7 @@ import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
 import { OWNERSHIP_ANNOTATIONS } from '@/lib/inventory/ownership';
 import { storeOf, type StoredPair } from '@/lib/material/store';
 import type { Severity } from '@/lib/model/finding';
+import { ACCEPT } from '@/lib/rules/acceptance';
 import { WORKLOAD_KINDS } from '@/lib/workloads/workload';
 import type { Adapter } from './adapter';
 
@@ -23,7 +24,7 @@ export const core: Adapter = {
   assumes:
     'A pod serves the pair that a serving flag names, or else a mounted pair that covers its Service or is the only one at a plain serving path.',
   reads: [Namespace, Secret, ConfigMap, Service, Endpoints, EndpointSlice, ...WORKLOAD_KINDS],
-  annotations: [...OWNERSHIP_ANNOTATIONS, EXTERNAL_DNS_HOSTNAME],
+  annotations: [...OWNERSHIP_ANNOTATIONS, EXTERNAL_DNS_HOSTNAME, ACCEPT],
   facts: (cluster) =>
     storeOf(cluster).pairs.flatMap((pair): LooseFault[] => {
       if (pair.loaded.state !== 'broken') return [];

@@ -3,12 +3,23 @@ import type { Adapter } from './adapter';
 import { admissionWebhooks } from './api-server/admission';
 import { aggregatedApis } from './api-server/aggregation';
 import { conversionWebhooks } from './api-server/conversion';
+import { argocdServer } from './argocd-server';
+import { certManager } from './cert-manager';
 import { core } from './core';
 import { gitOps } from './gitops';
 import { gatewayApi } from './gateway-api';
+import { imagePulls } from './image-pulls';
 import { ingresses } from './ingress';
 import { istioGateways } from './istio-gateway';
+import { kubelet } from './kubelet';
+import { istio } from './mesh/istio';
+import { linkerd } from './mesh/linkerd';
 import { openShiftRoutes } from './openshift-route';
+import { prometheus } from './prometheus';
+import { replicas } from './replicas';
+import { reports } from './reports';
+import { scylla } from './scylla';
+import { trustManager } from './trust-manager';
 
 export const adapters: readonly Adapter[] = [
   // One line for each integration.
@@ -21,6 +32,17 @@ export const adapters: readonly Adapter[] = [
   gatewayApi,
   openShiftRoutes,
   istioGateways,
+  certManager,
+  trustManager,
+  replicas,
+  prometheus,
+  argocdServer,
+  linkerd,
+  istio,
+  kubelet,
+  imagePulls,
+  scylla,
+  reports,
 ];
 
 export const catalog = buildCatalog(adapters);

@@ -1,11 +1,12 @@
 import type { LoadedPair } from '@/lib/material/key-pair';
 import type { Stored } from '@/lib/material/stored';
-import type { FixStep } from '@/lib/model/finding';
+import type { Evidence, FixStep } from '@/lib/model/finding';
 import type { Place, Ref } from '@/lib/model/ref';
 import type { Certificate } from '@/lib/pki/certificate';
 import type { Defect, Material } from '@/lib/pki/material';
 import type { Names } from '@/lib/pki/names';
 import type { VerifyError } from '@/lib/pki/verification';
+import type { Report } from './facts/pods';
 
 export interface Reference {
   from: Place;
@@ -55,6 +56,9 @@ export type Fault =
       why: string;
       fix?: FixStep[];
     }
+  | { type: 'wrong-responder'; responder: string; why: string; evidence: Evidence[]; fix: FixStep[] }
+  /** The cluster reports an error where the objects predict none. */
+  | { type: 'reported'; report: Report; predicted: 'trusted' | 'unknown' }
   | { type: 'wrong-domain'; host: string; dialled: string; actual: string }
   | { type: 'no-pod-records'; host: string }
   | { type: 'stale-served'; served: Certificate; pair: LoadedPair; endpoint: string; workload?: Ref };

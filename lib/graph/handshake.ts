@@ -2,10 +2,14 @@ import { minBy, type NonEmpty } from '@/lib/collections';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { VERDICTS } from '@/lib/model/connection';
 import type { Client } from './facts/client';
+import type { Report } from './facts/pods';
 import { goTlsError } from './go-error';
+import { intercepted } from './interception';
 import { judge } from './judge';
 import type { Outcome } from './judge/outcome';
 import { loadPool, type Pool } from './judge/pool';
+import { awaited, trustOf } from './pending';
+import { withReports } from './reports';
 import { resolve } from './resolve';
 import type { Answer, Responder } from './resolve/responder';
 import { ASK_THE_SERVER } from './serving';
@@ -27,6 +31,8 @@ export interface Handshake extends Exchange {
   pool: Pool;
   responder: Responder;
   exchanges: Exchange[];
+  /** The cluster's own errors about it, the latest first. */
+  reports?: Report[];
 }
 
 const badness = ({ outcome }: Exchange): number =>
@@ -41,17 +47,23 @@ function undecided(worst: Exchange, host: string): Exchange {
   return { ...worst, outcome: { verdict: 'unknown', faults: [], unknown } };
 }
 
-export function shakeHands(world: World, client: Client, id: string): Handshake {
-  const responder = resolve(world, client);
-  const pool = loadPool(world, client.trust);
-  const byAddress = client.target.type === 'service' && client.target.byEndpoint === true && client.name === undefined;
+/** Nothing is wrong yet if all that is missing is a Secret that a controller is about to write. */
+function allowingForControllers(world: World, outcome: Outcome): Outcome {
+  const [pending] = outcome.faults.flatMap((fault) => awaited(world, fault) ?? []);
+  if (pending?.state !== 'unknown') return outcome;
+  const faults = outcome.faults.filter((fault) => !awaited(world, fault));
+  return faults.length > 0 ? { ...outcome, faults } : { verdict: 'unknown', faults, unknown: pending.unknown };
+}
+
+function predict(world: World, client: Client, id: string): Handshake {
+  const responder = intercepted(world, client, resolve(world, client));
+  const pool = loadPool(world, trustOf(world, client));
+  const { target } = client;
+  const byAddress = target.type === 'pods' || (target.type === 'service' && target.byEndpoint === true);
   const all = responder.answers.map((answer): Exchange => {
     const name = client.name ?? (byAddress ? (answer.endpoint?.ip ?? UNSEEN_ADDRESS) : responder.host);
-    return {
-      name,
-      answer,
-      outcome: judge(world, { client, pool, name, serving: answer.serving, obstacle: responder.obstacle }),
-    };
+    const outcome = judge(world, { client, pool, name, serving: answer.serving, obstacle: responder.obstacle });
+    return { name, answer, outcome: allowingForControllers(world, outcome) };
   }) as NonEmpty<Exchange>;
   const worst = minBy(all, badness);
   const disagree = responder.ambiguous && all.some(({ outcome }) => outcome.verdict !== worst.outcome.verdict);
@@ -67,10 +79,14 @@ export function shakeHands(world: World, client: Client, id: string): Handshake 
   };
 }
 
+export const shakeHands = (world: World, client: Client, id: string): Handshake =>
+  withReports(world, predict(world, client, id));
+
 /** Stands for a pod's address when no endpoint was read. No certificate holds it, as hardly any holds a pod's. */
 const UNSEEN_ADDRESS = '0.0.0.0';
 
 /** The client's log line for an outcome that fails. */
 export function logLineOf({ client, outcome: { failure } }: Pick<Handshake, 'client' | 'outcome'>): string | undefined {
+  if (failure?.fault.type === 'reported') return failure.error;
   return failure && (client.logLine?.(failure.error, failure.fault) ?? goTlsError(failure.error, failure.fault));
 }

@@ -55,3 +55,16 @@ export function servePair(pair: Resolved<LoadedPair>, basis: Basis, description:
   if (pair.state !== 'found') return failedServing(pair, fallback);
   return { presents: { type: 'chain', chain: pair.value.chain, pair: pair.value, basis, description } };
 }
+
+/** A server that signs a leaf for `names` in memory. */
+export function serveMinted(issuer: Resolved<LoadedPair>, names: string[]): Serving {
+  if (issuer.state !== 'found') return failedServing(issuer);
+  return {
+    presents: { type: 'minted', issuer: issuer.value, names, description: 'a leaf that it signs in memory' },
+    assumptions: ['The server signs with the CA that its Secret holds now.'],
+  };
+}
+
+/** The stored pair that a server presents or signs with. */
+export const pairOf = (presents: Presentation): LoadedPair | undefined =>
+  presents.type === 'chain' ? presents.pair : presents.type === 'minted' ? presents.issuer : undefined;

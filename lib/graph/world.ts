@@ -14,6 +14,8 @@ export interface WorldInput {
   /** The organisation's roots. */
   trust: readonly Certificate[];
   at: number;
+  /** When the objects were read. What controllers should have done is judged by this, and not by `at`. */
+  readAt: number;
 }
 
 /** Everything that is known before any handshake is judged. It lasts for one evaluation. */

@@ -1,6 +1,6 @@
 import { groupBy } from '@/lib/collections';
 import { refKey, type Ref } from '@/lib/model/ref';
-import type { Writer } from './facts';
+import type { Writer } from './facts/upkeep';
 import { perWorld, type World } from './world';
 
 const byTarget = perWorld((world) => groupBy(world.facts('writer'), ({ target }) => refKey(target)));

@@ -126,7 +126,7 @@ function cutDown(raw: Record<string, unknown>, kind: Kind, catalog: Catalog, opt
 export function intake(raw: unknown, catalog: Catalog, options: IntakeOptions = {}): Intake {
   if (!isRecord(raw) || typeof raw.apiVersion !== 'string' || typeof raw.kind !== 'string') return { type: 'ignored' };
   const kind = catalog.kinds.get(kindKey({ group: groupOf(raw.apiVersion), kind: raw.kind }));
-  if (!kind) return { type: 'ignored' };
+  if (!kind || kind.wants?.(raw) === false) return { type: 'ignored' };
   try {
     return { type: 'kept', kind, object: cutDown(withoutNulls(raw) as typeof raw, kind, catalog, options) };
   } catch (error) {

@@ -93,5 +93,7 @@ export interface Connection {
   answers?: { endpoint: string; verdict: Verdict; leaf?: string }[];
   /** Client pods that started before their trust pool last changed, and so may hold the earlier one. */
   olderPods?: Ref[];
+  /** The cluster's own recent errors about it, the latest first. */
+  reported?: (Place & { message: string; at?: string })[];
   findings: { cluster: string; id: string }[];
 }

@@ -68,6 +68,10 @@ export function brokenLink(fault: Fault, handshake: Handshake): BrokenLink {
       return { link: 'server', summary: 'another object wins the host' };
     case 'protocol':
       return { link: 'server', summary: 'speaks another protocol' };
+    case 'wrong-responder':
+      return { link: 'server', summary: `${fault.responder.replace('The', 'the')} answers` };
+    case 'reported':
+      return { link: 'certificate', summary: 'reported as failing' };
     case 'wrong-domain':
     case 'no-pod-records':
       return { link: 'name', summary: 'does not resolve' };

@@ -126,6 +126,11 @@ export function toConnection(world: World, handshake: Handshake, findings: Conne
     consequence: client.consequence,
     answers: answersOf(handshake),
     olderPods: olderPods(handshake),
+    reported: handshake.reports?.map(({ place, message, at }) => ({
+      ...place,
+      message,
+      at: at === undefined ? undefined : isoTime(at),
+    })),
     findings,
   };
 }

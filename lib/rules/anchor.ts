@@ -3,6 +3,7 @@ import { storeCertificates } from '@/lib/fix/reissue';
 import type { WantedAnchor } from '@/lib/graph/facts/client';
 import type { Handshake } from '@/lib/graph/handshake';
 import type { Pool } from '@/lib/graph/judge/pool';
+import { pairOf } from '@/lib/graph/serving';
 import type { World } from '@/lib/graph/world';
 import { writersOf } from '@/lib/graph/writers';
 import type { FixStep } from '@/lib/model/finding';
@@ -21,8 +22,7 @@ export function anchorFor(
   const alone = placesOf(world, certificate, cluster.name).filter(
     ({ value }) => value.certificates.length === 1 && value.keys.length === 0 && !value.defect,
   );
-  const { presents } = answer.serving;
-  const server = presents.type === 'chain' ? presents.pair : presents.type === 'minted' ? presents.issuer : undefined;
+  const server = pairOf(answer.serving.presents);
   // A copy that the client can mount is best, then the server's own, which follows a renewal.
   const distance = ({ place: { ref } }: (typeof alone)[number]): number => {
     if (ref.kind !== 'Secret' && ref.kind !== 'ConfigMap') return 3;

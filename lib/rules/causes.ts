@@ -3,6 +3,7 @@ import { addTo, groupBy, isDefined, uniqueBy, type NonEmpty } from '@/lib/collec
 import type { Graph } from '@/lib/graph';
 import type { Fault, FaultOf } from '@/lib/graph/faults';
 import type { Handshake } from '@/lib/graph/handshake';
+import { awaited } from '@/lib/graph/pending';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { isAtLeast, SEVERITIES, type Severity } from '@/lib/model/finding';
 import type { Ref } from '@/lib/model/ref';
@@ -42,7 +43,8 @@ function indexOccurrences({ world, handshakes }: Graph): Map<Fault['type'], NonE
     }
   }
   for (const { fault, cluster, severity, consequence } of world.facts('fault')) {
-    addTo(index, fault.type, { fault, cluster: world.cluster(cluster), severity, consequence });
+    if (!awaited(world, fault))
+      addTo(index, fault.type, { fault, cluster: world.cluster(cluster), severity, consequence });
   }
   indexes.set(handshakes, index);
   return index;

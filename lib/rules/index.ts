@@ -1,7 +1,9 @@
+import { caRekeyAhead } from './ca-rekey-ahead';
 import { certificateExpired } from './certificate-expired';
 import { certificateExpiring } from './certificate-expiring';
 import { certificateRejected } from './certificate-rejected';
 import { chainOrder } from './chain-order';
+import { failureObserved } from './failure-observed';
 import { hostShadowed } from './host-shadowed';
 import { keyMismatch } from './key-mismatch';
 import { leafOutlivesIssuer } from './leaf-outlives-issuer';
@@ -9,13 +11,20 @@ import { nameNotCovered } from './name-not-covered';
 import { noEndpoints } from './no-endpoints';
 import { privateKeyExposed } from './private-key-exposed';
 import { protocolMismatch } from './protocol-mismatch';
+import { pullSecretMissing } from './pull-secret-missing';
 import { referenceMissing } from './reference-missing';
 import { referenceNotPermitted } from './reference-not-permitted';
+import { renewalOverdue } from './renewal-overdue';
+import { secretContested } from './secret-contested';
+import { staleCopy } from './stale-copy';
+import { staleMount } from './stale-mount';
+import { staleServedCertificate } from './stale-served-certificate';
 import { unreadableMaterial } from './unreadable-material';
 import { untrustedChain } from './untrusted-chain';
 import { verificationSkipped } from './verification-skipped';
 import { weakCrypto } from './weak-crypto';
 import type { Rule } from './rule';
+import { wrongResponder } from './wrong-responder';
 
 /** In the order of the rule reference. */
 export const rules: readonly Rule[] = [
@@ -36,4 +45,13 @@ export const rules: readonly Rule[] = [
   referenceNotPermitted,
   noEndpoints,
   hostShadowed,
+  failureObserved,
+  wrongResponder,
+  pullSecretMissing,
+  renewalOverdue,
+  secretContested,
+  caRekeyAhead,
+  staleMount,
+  staleServedCertificate,
+  staleCopy,
 ];

@@ -1,20 +1,21 @@
 import { isDefined, unique, uniqueBy } from '@/lib/collections';
 import { logLineOf, type Handshake } from '@/lib/graph/handshake';
 import { stableId } from '@/lib/graph/ids';
+import { pairOf } from '@/lib/graph/serving';
 import type { World } from '@/lib/graph/world';
 import { describeOwner, ownerOf } from '@/lib/inventory/ownership';
 import { valueOf } from '@/lib/material/references';
-import type { Finding, FixStep } from '@/lib/model/finding';
+import type { Evidence, Finding, FixStep } from '@/lib/model/finding';
 import { describeRef, localKey, refKey, type Ref } from '@/lib/model/ref';
-import { isoTime } from '@/lib/text/time';
+import { isoTime, utcTime } from '@/lib/text/time';
 import { code, compareText, count } from '@/lib/text/words';
+import { acceptanceOf } from './acceptance';
 import { bySeverity } from './causes';
 import type { Draft, Rule, RuleInput } from './rule';
 
 /** The objects that declare a connection or store its material. */
 function objectsOf({ client, answer, pool }: Handshake): (Ref | undefined)[] {
-  const { presents } = answer.serving;
-  const pair = presents.type === 'chain' ? presents.pair : presents.type === 'minted' ? presents.issuer : undefined;
+  const pair = pairOf(answer.serving.presents);
   return [
     client.declaredAt.ref,
     pair?.certificate.place.ref,
@@ -44,16 +45,23 @@ function consequenceOf(handshakes: readonly Handshake[]): string | undefined {
     : first;
 }
 
+const MOST_REPORTS_QUOTED = 2;
+
+const reportedEvidence = (handshakes: readonly Handshake[]): Evidence[] =>
+  unique(handshakes.flatMap(({ reports = [] }) => reports))
+    .slice(0, MOST_REPORTS_QUOTED)
+    .map(({ place, message, at }) => ({
+      ...place,
+      text: `Reports${at === undefined ? '' : ` at ${utcTime(at)}`}: ${code(message)}`,
+    }));
+
 function toFinding({ world, policy }: RuleInput, rule: Rule, draft: Draft): Finding {
-  const { subject, severity, title, explanation, evidence, handshakes = [], identity = [localKey(subject)] } = draft;
+  const { subject, severity, title, explanation, handshakes = [], identity = [localKey(subject)] } = draft;
+  const evidence = [...reportedEvidence(handshakes), ...draft.evidence];
   const [worst] = handshakes;
   const id = `${rule.id}-${stableId([rule.id, ...identity])}`;
   const refs = [subject, ...(draft.related ?? []), ...handshakes.flatMap(objectsOf), ...evidence.map(({ ref }) => ref)];
-  const acceptance = policy.accepted.find(
-    (one) =>
-      one.id === id && (one.cluster ?? subject.cluster) === subject.cluster && world.at < (one.until ?? Infinity),
-  );
-  return {
+  const finding: Finding = {
     id,
     cluster: subject.cluster,
     rule: rule.id,
@@ -70,12 +78,8 @@ function toFinding({ world, policy }: RuleInput, rule: Rule, draft: Draft): Find
     breaksAt: draft.breaksAt === undefined ? undefined : isoTime(draft.breaksAt),
     evidence,
     fix: draft.fix.map((step) => aimedAtOwner(world, step)),
-    accepted: acceptance && {
-      reason: acceptance.reason,
-      source: 'the configuration',
-      until: acceptance.until === undefined ? undefined : isoTime(acceptance.until),
-    },
   };
+  return { ...finding, accepted: acceptanceOf(world, policy, finding) };
 }
 
 export function runRules(rules: readonly Rule[], input: RuleInput): Finding[] {

@@ -1,7 +1,9 @@
+import { groupBy, unique } from '@/lib/collections';
 import type { Cluster } from '@/lib/inventory/cluster';
 import type { Container } from '@/lib/inventory/kinds/workloads';
+import { perRevision } from '@/lib/inventory/memo';
 import type { Place } from '@/lib/model/ref';
-import type { PodSource } from './workload';
+import { workloadsOf, type PodSource } from './workload';
 
 /** One container of one pod template, with all that is needed to work out what it sees. */
 export interface Process {
@@ -34,3 +36,22 @@ export const within = ({ place }: Process, field: string): Place => ({
 
 /** The image without its tag or digest: `ghcr.io/kedacore/keda`. */
 export const imageRepository = (image = ''): string => image.replace(/@.*$/, '').replace(/:[^/]*$/, '');
+
+const byRepository = perRevision((cluster) =>
+  groupBy(
+    workloadsOf(cluster).flatMap((workload) =>
+      (workload.template.spec?.containers ?? []).map(({ image }) => ({ workload, repository: imageRepository(image) })),
+    ),
+    ({ repository }) => repository,
+  ),
+);
+
+/** The containers whose image's repository matches. */
+export function processesWithImage(cluster: Cluster, repository: RegExp): Process[] {
+  const workloads = [...byRepository(cluster)].flatMap(([name, users]) =>
+    repository.test(name) ? users.map(({ workload }) => workload) : [],
+  );
+  return unique(workloads)
+    .flatMap((workload) => processesOf(cluster, workload))
+    .filter(({ container, isInit }) => !isInit && repository.test(imageRepository(container.image)));
+}

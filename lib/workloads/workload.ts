@@ -38,13 +38,16 @@ const controllerOf = ({ metadata: { ownerReferences = [] } }: KubeObject): Owner
   ownerReferences.find(({ controller }) => controller) ?? ownerReferences[0];
 
 /** ReplicaSets are not read: a Deployment names them after itself and a hash. */
+const topKey = ({ kind, namespace, name }: Omit<Ref, 'cluster'>): string =>
+  localKey(
+    kind === 'ReplicaSet'
+      ? { kind: 'Deployment', namespace, name: name.replace(/-[^-]+$/, '') }
+      : { kind, namespace, name },
+  );
+
 function ownerKey(object: KubeObject): string | undefined {
   const owner = controllerOf(object);
-  if (!owner) return undefined;
-  const { namespace } = object.metadata;
-  return owner.kind === 'ReplicaSet'
-    ? localKey({ kind: 'Deployment', namespace, name: owner.name.replace(/-[^-]+$/, '') })
-    : localKey({ kind: owner.kind, namespace, name: owner.name });
+  return owner && topKey({ ...owner, namespace: object.metadata.namespace });
 }
 
 export const isRunning = ({ status, metadata }: Pod): boolean =>
@@ -121,4 +124,26 @@ export function workloadsSelectedBy(cluster: Cluster, namespace: string, selecto
     .map((label) => index.get(label.join('=')) ?? [])
     .sort((a, b) => a.length - b.length);
   return rarest.filter((workload) => labelSets(workload).some((labels) => hasLabels(labels, selector)));
+}
+
+const byMember = perRevision((cluster) => {
+  const members = workloadsOf(cluster).flatMap((workload) =>
+    [workload.object, ...workload.pods].map((object) => [localKey(cluster.ref(object)), workload] as const),
+  );
+  return new Map(members);
+});
+
+/** The workload that an object is or belongs to: one of its Pods, Jobs or ReplicaSets. */
+export function workloadOf(cluster: Cluster, ref: Omit<Ref, 'cluster'>): Workload | undefined {
+  const job = ref.kind === Job.kind ? cluster.get(Job, ref.namespace, ref.name) : undefined;
+  const members = byMember(cluster);
+  return members.get(topKey(ref)) ?? (job && members.get(ownerKey(job) ?? ''));
+}
+
+/** A merge patch of a workload that makes this change to its pod template. */
+export function templatePatch({ specField }: Pick<PodSource, 'specField'>, change: object): object {
+  return specField
+    .split('.')
+    .slice(0, -1)
+    .reduceRight((inner, name) => ({ [name]: inner }), change);
 }

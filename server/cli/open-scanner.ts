@@ -58,7 +58,7 @@ export async function openScanner(settings: Settings, { live }: { live: boolean 
     at: settings.at,
     live,
     judge: {
-      evaluate: (inventory, at) => evaluate({ ...basis, inventory, at }),
+      evaluate: (inventory, at) => evaluate({ ...basis, inventory, at, readAt: Date.now() }),
       certificateDer: (inventory, sha256) => findCertificate({ ...basis, inventory }, sha256)?.der,
     },
   });

@@ -53,6 +53,7 @@ function admissionClient(cluster: Cluster, ref: Ref, webhook: Webhook, index: nu
     {
       ...base,
       key: name,
+      loggedAs: [`failed calling webhook "${name}"`],
       alias: name,
       role: `${mutating ? 'Mutating' : 'Validating'} webhook`,
       gravity: rules?.length ? 'critical' : 'warning',

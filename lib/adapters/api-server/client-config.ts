@@ -67,7 +67,7 @@ export function setCaBundle(
 
 type Dialling = Pick<
   Client,
-  'type' | 'declaredAt' | 'label' | 'target' | 'trust' | 'checks' | 'assumptions' | 'remedies'
+  'type' | 'declaredAt' | 'label' | 'fromControlPlane' | 'target' | 'trust' | 'checks' | 'assumptions' | 'remedies'
 >;
 
 /** The part of a client that a `clientConfig` decides. Undefined when it names no target. */
@@ -84,6 +84,7 @@ export function dialling(
       type: 'client',
       declaredAt: place,
       label: 'kube-apiserver',
+      fromControlPlane: true,
       target,
       trust: caBundle
         ? { bundles: [found({ place: below(place, 'caBundle'), key: 'caBundle', value: caBundle })] }

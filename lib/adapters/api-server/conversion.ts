@@ -25,6 +25,7 @@ function conversionClient(cluster: Cluster, definition: CustomResourceDefinition
     {
       ...base,
       key: 'conversion',
+      loggedAs: [`conversion webhook for ${group}/`, `Kind=${names?.kind ?? ''} failed`],
       role: 'Conversion webhook',
       gravity: idle ? 'warning' : 'critical',
       consequence: idle

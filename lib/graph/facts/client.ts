@@ -4,6 +4,7 @@ import type { Stored } from '@/lib/material/stored';
 import type { FixStep, Severity } from '@/lib/model/finding';
 import type { Place, Ref } from '@/lib/model/ref';
 import type { Certificate } from '@/lib/pki/certificate';
+import type { Workload } from '@/lib/workloads/workload';
 import type { Fault } from '../faults';
 import type { Serving } from '../serving';
 import type { Listener } from './listener';
@@ -27,6 +28,8 @@ export type Target =
   /** A name or address to resolve. `namespace` is the pod's, for the search path; without it cluster DNS is not asked. */
   | { type: 'host'; from: Place; host: string; port: number; namespace?: string }
   | { type: 'listener'; listener: Listener }
+  /** Each pod of a workload, by its address. That address is verified unless the client has a `name`. */
+  | { type: 'pods'; workload: Workload; port: number }
   /** The adapter already knows who answers. */
   | { type: 'known'; address: string; label: string; ref?: Ref; serving: Serving };
 
@@ -91,6 +94,10 @@ export interface Client {
   /** The client certificate. */
   identity?: Resolved<LoadedPair>;
   speaks?: 'grpc';
+  /** Set for kube-apiserver, which no sidecar speaks for. */
+  fromControlPlane?: boolean;
+  /** Phrases that together tell its errors from all others, wherever they are reported. */
+  loggedAs?: string[];
   /** The workload whose pods dial, if it is not the declaring object. */
   runsIn?: Ref;
   /** Faults that the adapter found in the client's own configuration. A `fatal` one stops it before it dials. */

@@ -13,6 +13,7 @@ import { observationAt, withObservation } from './observed';
 import { listenerResponder, outsideResponder } from './outside';
 import { noResponder, type Responder } from './responder';
 import { serviceResponder, type Dial } from './service';
+import { workloadResponder } from './workload';
 
 /** ExternalName Services can name each other in a ring. */
 const MOST_ALIASES = 8;
@@ -153,6 +154,8 @@ export function resolve(world: World, { declaredAt, target, name, checks }: Clie
     }
     case 'host':
       return viaHost(world, cluster, dial(target.host, target.port, target.from), target.namespace);
+    case 'pods':
+      return workloadResponder(world, cluster, target.workload, target.port, name);
     case 'listener':
       return listenerResponder(world, target.listener, dial(target.listener.host, target.listener.port));
     case 'known': {

@@ -26,6 +26,10 @@ const KEY_FLAG = new RegExp(`^(?:tls|ssl)?${ROLE}?(?:server)?(?:tls|ssl)?(?:priv
 const PLAIN_SERVING_PATH =
   /^(\/(etc|var|var\/run|run|tmp|usr\/local))?(\/secrets)?(\/(webhooks?|admission))?\/(certs?|tls|certificates|webhook-certs?|webhook-tls)(\/private)?$|\/serving-certs?$/;
 
+/** An operator's other ports, such as metrics, do not use the pair that it mounts for its webhook. */
+const isServingPath = (path: string, { webhook }: Wanted): boolean =>
+  PLAIN_SERVING_PATH.test(path) && (webhook || !/webhook|admission/.test(path));
+
 const squash = ({ name }: Setting): string => name.toLowerCase().replace(/[-_.]/g, '');
 
 type NamedPair = KeyPair & { name: string };
@@ -126,10 +130,10 @@ export function mountedServing(process: Process, wanted: Wanted): Serving | unde
   const secrets = mountsOf(process).filter(({ object }) => object.kind === 'Secret');
   const unseen = secrets.filter(({ problem, optional }) => problem && !(optional && problem.state === 'broken'));
   const [only, ...others] = pairs;
-  if (only && others.length + unseen.length === 0 && PLAIN_SERVING_PATH.test(posix.dirname(only.name)))
+  if (only && others.length + unseen.length === 0 && isServingPath(posix.dirname(only.name), wanted))
     return byMount(only);
   const [problem] = unseen
-    .filter(({ path, problem: why }) => why?.state === 'unknown' || (!only && PLAIN_SERVING_PATH.test(path)))
+    .filter(({ path, problem: why }) => why?.state === 'unknown' || (!only && isServingPath(path, wanted)))
     .map((mount) => mount.problem)
     .filter(isDefined);
   return problem && failedServing(problem);

@@ -5,6 +5,7 @@ import { hasLabels } from '@/lib/inventory/selectors';
 import { describeRef } from '@/lib/model/ref';
 import { mountsOf } from '@/lib/workloads/files';
 import { processesOf, type Process } from '@/lib/workloads/process';
+import { staleFiles } from '@/lib/workloads/stale-mounts';
 import { isRunning, workloadsSelectedBy, type PodSource, type Workload } from '@/lib/workloads/workload';
 import { ASK_THE_SERVER, unknownServing, type Serving } from '../serving';
 import type { World } from '../world';
@@ -97,5 +98,10 @@ export function podServing(
     return unknownServing(reason, ASK_THE_SERVER);
   }
   if (serving.presents.type !== 'chain') return outlivesItsSecret(serving, replicas, processes);
+  const stored = serving.presents.pair?.certificate.value;
+  if (processes.flatMap((process) => staleFiles(process, replicas.pods)).some((file) => file.stored.value === stored)) {
+    const reason = `${describeRef(replicas.workload.ref)} mounted its certificate by subPath before the last renewal, so it serves an earlier one.`;
+    return unknownServing(reason, ASK_THE_SERVER);
+  }
   return { ...serving, assumptions: [SERVES_WHAT_IT_MOUNTS, ...(serving.assumptions ?? [])] };
 }

@@ -1,0 +1,38 @@
+import type { Interceptor } from '@/lib/graph/facts/pods';
+import { code } from '@/lib/text/words';
+import type { Adapter } from './adapter';
+
+const KUBELET_PORT = 10250;
+const FARGATE_PROFILE = 'eks.amazonaws.com/fargate-profile';
+
+const intercept: Interceptor['intercept'] = ({ ref, specField, template }, port, name) => {
+  const onFargate = template.metadata?.labels?.[FARGATE_PROFILE] !== undefined;
+  if (port !== KUBELET_PORT || !(onFargate || template.spec?.hostNetwork)) return undefined;
+  const where = onFargate
+    ? 'On Fargate a pod has the address of its node'
+    : 'On the host network a pod has the address of its node';
+  return {
+    error: `x509: certificate is valid for the node's names, not ${name}`,
+    fault: {
+      type: 'wrong-responder',
+      responder: 'The kubelet',
+      why: `${where}, where the kubelet already listens on port ${KUBELET_PORT}. The API server gets the kubelet's certificate.`,
+      evidence: [
+        onFargate
+          ? { ref, text: `Its pods carry the label ${code(FARGATE_PROFILE)}.` }
+          : { ref, field: `${specField}.hostNetwork`, text: 'Is true.' },
+      ],
+      fix: [
+        {
+          text: `Move the server to a free port, such as 10260: change its secure-port flag, its container port and the Service's ${code('targetPort')} together. Most charts have one value for all three.`,
+        },
+      ],
+    },
+  };
+};
+
+export const kubelet: Adapter = {
+  title: 'The kubelet',
+  assumes: 'It holds port 10250 of every node, which collides only on the host network and on Fargate.',
+  facts: (cluster) => [{ type: 'interceptor', cluster: cluster.name, intercept }],
+};

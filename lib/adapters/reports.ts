@@ -1,0 +1,89 @@
+import type { Report } from '@/lib/graph/facts/pods';
+import { TLS_ERROR } from '@/lib/graph/reports';
+import type { Cluster } from '@/lib/inventory/cluster';
+import { fields, prose, text } from '@/lib/inventory/fields';
+import { defineKind, type ObjectOf } from '@/lib/inventory/kind';
+import { DaemonSet, Deployment, Job, StatefulSet } from '@/lib/inventory/kinds/workloads';
+import type { Adapter } from './adapter';
+import { APIService } from './api-server/kinds';
+
+const PULL_ERROR = /Failed to pull image/;
+
+const events = defineKind(
+  {
+    group: '',
+    kind: 'Event',
+    plural: 'events',
+    versions: ['v1'],
+    namespaced: true,
+    lists: [{ fieldSelector: 'type=Warning' }],
+  },
+  {
+    type: text,
+    message: prose,
+    involvedObject: fields({ kind: text, namespace: text, name: text }),
+    lastTimestamp: text,
+    eventTime: text,
+    series: fields({ lastObservedTime: text }),
+  },
+);
+
+const Event: typeof events = {
+  ...events,
+  wants: ({ type, message }) =>
+    type !== 'Normal' && typeof message === 'string' && (TLS_ERROR.test(message) || PULL_ERROR.test(message)),
+};
+
+const timeOf = (written: string | undefined): number | undefined => Date.parse(written ?? '') || undefined;
+
+function eventReport(cluster: Cluster, event: ObjectOf<typeof Event>): Report {
+  const {
+    involvedObject: { kind = '', namespace, name = '' } = {},
+    message = '',
+    series,
+    lastTimestamp,
+    eventTime,
+    metadata,
+  } = event;
+  return {
+    type: 'report',
+    about: { cluster: cluster.name, kind, namespace: namespace || undefined, name },
+    place: { ref: cluster.ref(event), field: 'message' },
+    message,
+    at: timeOf(series?.lastObservedTime ?? lastTimestamp ?? eventTime ?? metadata.creationTimestamp),
+    standing: false,
+  };
+}
+
+const conditionReports = (cluster: Cluster): Report[] =>
+  [Deployment, StatefulSet, DaemonSet, Job, APIService]
+    .flatMap((kind) => cluster.list(kind))
+    .flatMap((object) =>
+      (object.status?.conditions ?? []).flatMap(({ message = '', lastTransitionTime }, index): Report[] => {
+        if (!TLS_ERROR.test(message)) return [];
+        const ref = cluster.ref(object);
+        // A Job's conditions record how it ended, and are never withdrawn.
+        const standing = object.kind !== Job.kind;
+        return [
+          {
+            type: 'report',
+            about: ref,
+            place: { ref, field: `status.conditions[${index}].message` },
+            message,
+            at: timeOf(lastTransitionTime),
+            standing,
+          },
+        ];
+      }),
+    );
+
+export const reports: Adapter = {
+  title: 'Events and conditions',
+  assumes:
+    'Only Warning Events of the last hour that hold a TLS or pull error count. One outranks a prediction unless the material or its pods changed after it.',
+  reads: [Event],
+  facts: (cluster) => [
+    ...cluster.list(Event).map((event) => eventReport(cluster, event)),
+    ...conditionReports(cluster),
+  ],
+};

@@ -1,0 +1,71 @@
+import { groupBy } from '@/lib/collections';
+import { instead } from '@/lib/fix/kubectl';
+import { leafHeldBy } from '@/lib/graph/held';
+import { perWorld } from '@/lib/graph/world';
+import { writersOf } from '@/lib/graph/writers';
+import { intendedLeaf } from '@/lib/material/key-pair';
+import { storeOf } from '@/lib/material/store';
+import { labelOf } from '@/lib/pki/label';
+import { DAY, relativeTime, utcTime } from '@/lib/text/time';
+import { count } from '@/lib/text/words';
+import { defineRule, type Draft } from './rule';
+import { at, named, namedCertificate } from './wording';
+
+/** The stored pairs, by the fingerprint of the key that signed them. */
+const bySigner = perWorld((world) => {
+  const signed = world.inventory
+    .flatMap((cluster) => storeOf(cluster).pairs)
+    .flatMap((pair) => {
+      const leaf = intendedLeaf(pair);
+      const [issuer] = leaf ? world.issuers.issuersOf(leaf) : [];
+      return leaf && issuer && leaf.publicKey.fingerprint !== issuer.publicKey.fingerprint
+        ? [{ leaf, issuer, place: pair.certificate.place }]
+        : [];
+    });
+  return groupBy(signed, ({ issuer }) => issuer.publicKey.fingerprint);
+});
+
+export const caRekeyAhead = defineRule({
+  id: 'ca-rekey-ahead',
+  summary: 'A CA will get a new key before the certificates under it are reissued.',
+  severity: '`warning` within 30 days of the renewal, otherwise `info`.',
+  details:
+    'cert-manager does not reissue leaves when their CA is renewed, and since 1.18 a renewal makes a new key by default.',
+  check: ({ world, policy }) =>
+    world.facts('writer').flatMap(({ target, by, label, renewsAt, rekeys }): Draft[] => {
+      const ca = rekeys && leafHeldBy(world, target);
+      if (!ca?.isCA || !rekeys || renewsAt === undefined) return [];
+      const left = (bySigner(world).get(ca.publicKey.fingerprint) ?? []).filter(
+        ({ leaf, place }) => (writersOf(world, place.ref)[0]?.renewsAt ?? leaf.notAfter) > renewsAt,
+      );
+      const [first] = left;
+      if (!first) return [];
+      return [
+        {
+          subject: by,
+          severity: renewsAt - world.at <= policy.expiry.warningDays * DAY ? 'warning' : 'info',
+          title: `The CA ${labelOf(ca)} gets a new key before ${count(left.length, 'certificate')} under it ${left.length === 1 ? 'is' : 'are'} reissued`,
+          explanation: `${label} renews ${namedCertificate(ca)} with a new key on ${utcTime(renewsAt)}, ${relativeTime(renewsAt, world.at)}. It does not reissue what the old key signed, so every bundle that follows ${named(target)} stops trusting those certificates at that moment.`,
+          consequence: 'Clients that take the new CA fail against servers that keep their old certificates.',
+          related: [target, ...left.map(({ place }) => place.ref)],
+          certificates: [ca],
+          breaksAt: renewsAt,
+          evidence: [
+            at(rekeys.at, rekeys.why),
+            at(
+              first.place,
+              `${namedCertificate(first.leaf)} is signed by the present key, and is not due for renewal until later.`,
+            ),
+          ],
+          fix: [
+            ...rekeys.keepKey,
+            ...instead([
+              {
+                text: 'Or keep the old CA in every bundle beside the new one, and reissue the certificates under it right after the renewal.',
+              },
+            ]),
+          ],
+        },
+      ];
+    }),
+});
