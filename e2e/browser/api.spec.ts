@@ -8,8 +8,8 @@ test('a finding is served by its id, in the cluster that is named', async ({ req
 });
 
 test('`at` judges the same objects at another time', async ({ request }) => {
-  const { at, connections } = await (await request.get('/api/v1/posture?at=2099-01-01')).json();
-  expect(at).toBe('2099-01-01T00:00:00Z');
+  const { at, connections } = await (await request.get('/api/v1/posture?at=2999-01-01')).json();
+  expect(at).toBe('2999-01-01T00:00:00Z');
   expect(connections.filter(({ verdict }: { verdict: string }) => verdict === 'trusted')).toEqual([]);
 });
 
