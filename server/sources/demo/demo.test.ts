@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { catalog } from '@/lib/adapters';
 import { evaluate } from '@/lib/evaluate';
+import type { Observation } from '@/lib/graph/observation';
 import type { Finding } from '@/lib/model/finding';
 import { DAY } from '@/lib/text/time';
 import { alarms, connectionOf, findingsOf, objectsOf, textOf } from '@/test/scan';
@@ -17,6 +18,7 @@ const FAULTS = [
   ['name-not-covered', 'Ingress/campaigns', /wildcard/],
   ['certificate-expired', 'Ingress/reports', /reports\.example\.com/],
   ['certificate-expiring', 'Ingress/grafana', /Example Services CA/],
+  ['pull-secret-missing', 'Job/cleanup-orders-eu-1-a-0', /mirror-login/],
 ] as const;
 
 /** The objects at the heart of the five incidents and of the two drifts. */
@@ -62,6 +64,7 @@ describe('the demo', () => {
     const count = (verdict: string) => posture.connections.filter((each) => each.verdict === verdict).length;
     expect(count('trusted')).toBeGreaterThanOrEqual(40);
     expect(count('fails')).toBeLessThan(count('trusted') / 4);
+    expect(connectionOf(posture, 'ValidatingWebhookConfiguration', 'cert-manager-webhook').verdict).toBe('trusted');
     expect(connectionOf(posture, 'ValidatingWebhookConfiguration', 'image-scanner').verdict).toBe('unknown');
     expect(connectionOf(posture, 'Ingress', 'feed').verdict).toBe('unknown');
   });
@@ -70,6 +73,16 @@ describe('the demo', () => {
     const later = evaluate({ inventory: await read(), trust, at: at + 21 * DAY });
     const finding = findingsOf(later, 'certificate-expired').find((each) => names(each, 'Ingress/grafana'));
     expect(finding?.connections.length).toBeGreaterThanOrEqual(6);
+  });
+
+  it('has a Prometheus that verifies the etcd members, given what they present', async () => {
+    const observations = (await demoServed()).map(({ address, chain: [leaf] }): Observation => ({
+      address,
+      provenance: 'of the demo',
+      result: { type: 'chain', chain: [leaf!] },
+    }));
+    const observed = evaluate({ inventory: await read(), trust, observations, at });
+    expect(connectionOf(observed, 'ServiceMonitor', 'etcd').verdict).toBe('trusted');
   });
 
   it('supplies what its etcd members present, and what its Git holds', async () => {
