@@ -23,13 +23,18 @@ function Clusters({ clusters }: { clusters: ClusterSummary[] }): ReactNode {
   return (
     <Popover label="Clusters" trigger={trigger}>
       <ul className="space-y-3">
-        {clusters.map(({ name, origin, objects, namespaces, uid }) => (
+        {clusters.map(({ name, origin, objects, namespaces, uid, dns }) => (
           <li key={name} className="wrap-anywhere text-muted">
             <p className="name font-semibold text-ink">{name}</p>
             <p>
               {count(objects, 'object')} from {origin.description}
             </p>
             {namespaces && <p>Only these namespaces were read: {listOf(namespaces, { most: 20 })}</p>}
+            {dns && (
+              <p>
+                Domain <span className="name">{dns.domain}</span>, {dns.source ? `from ${dns.source}` : 'assumed'}
+              </p>
+            )}
             {uid && (
               <p>
                 kube-system UID <span className="name">{uid}</span>

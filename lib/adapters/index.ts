@@ -5,8 +5,13 @@ import { aggregatedApis } from './api-server/aggregation';
 import { conversionWebhooks } from './api-server/conversion';
 import { argocdServer } from './argocd-server';
 import { certManager } from './cert-manager';
+import { armada } from './armada';
+import { workloadClients } from './clients';
 import { core } from './core';
 import { gitOps } from './gitops';
+import { clusterDns } from './dns';
+import { etcdBackup } from './etcd-backup';
+import { pixie } from './pixie';
 import { gatewayApi } from './gateway-api';
 import { imagePulls } from './image-pulls';
 import { ingresses } from './ingress';
@@ -21,12 +26,18 @@ import { reports } from './reports';
 import { scylla } from './scylla';
 import { trustManager } from './trust-manager';
 
+/** Each replaces the general reading of the workloads that it speaks for. */
+const knownClients = [armada, etcdBackup, pixie];
+
 export const adapters: readonly Adapter[] = [
   // One line for each integration.
   core,
+  clusterDns,
   admissionWebhooks,
   conversionWebhooks,
   aggregatedApis,
+  workloadClients(knownClients),
+  ...knownClients,
   gitOps,
   ingresses,
   gatewayApi,

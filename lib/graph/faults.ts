@@ -29,6 +29,8 @@ export type Fault =
   | { type: 'unloadable'; stored: Stored<Material>; problem: LoadProblem }
   /** The material is sound, but this consumer will not take it. `cause` follows the object's name. */
   | { type: 'unusable'; place: Place; cause: string; fix: FixStep[] }
+  /** `problem` is a sentence without its full stop, and starts with the setting's name. */
+  | { type: 'bad-setting'; place: Place; problem: string; fix: FixStep[] }
   | { type: 'key-mismatch'; pair: LoadedPair }
   | { type: 'chain-order'; pair: LoadedPair; leaf: Certificate }
   /** `leaf` and `storedIn` are absent for a certificate that the server makes itself. */

@@ -1,5 +1,6 @@
 import { localKey } from '@/lib/model/ref';
 import type { Client } from './facts/client';
+import type { Fault } from './faults';
 import { shakeHands, type Handshake } from './handshake';
 import { stableId } from './ids';
 import { createWorld, type World, type WorldInput } from './world';
@@ -19,11 +20,23 @@ function connectionId({ declaredAt: { ref }, role, key }: Client, taken: Set<str
   return id;
 }
 
+const MISDIRECTIONS = new Set<Fault['type']>(['protocol', 'wrong-domain', 'no-pod-records']);
+
+function isWorthListing({ client: { listedIf }, responder, outcome: { faults } }: Handshake): boolean {
+  if (listedIf === 'misdirected') return faults.some(({ type }) => MISDIRECTIONS.has(type));
+  const absent = responder.obstacle?.fault.type === 'missing' || responder.obstacle?.fault.type === 'no-endpoints';
+  if (listedIf === 'answered' && absent) return false;
+  return listedIf === undefined || !responder.stranger || faults.length > 0;
+}
+
 export function buildGraph(input: WorldInput): Graph {
   const world = createWorld(input);
   const taken = new Set<string>();
   return {
     world,
-    handshakes: world.facts('client').map((client) => shakeHands(world, client, connectionId(client, taken))),
+    handshakes: world
+      .facts('client')
+      .map((client) => shakeHands(world, client, connectionId(client, taken)))
+      .filter(isWorthListing),
   };
 }

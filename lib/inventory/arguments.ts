@@ -7,8 +7,11 @@ const SHELL_WORD = /(?:"[^"]*"|'[^']*'|[^\s;&|"'])+|[;&|\n]+/g;
 const SHELL_OPERATOR = /^[;&|\n]+$/;
 const HERE_DOCUMENT = /<<-? *(['"]?)(\w+)\1([^\n]*)\n[\s\S]*?(?:^\s*\2$|(?![\s\S]))/gm;
 // `mysql -psecret` joins the password to the flag. Go's flags, such as `-proxy-url`, are lower-case words.
-const JOINED_PASSWORD = /^-p(?!(ort|[a-z]+([.-][a-z]+)+)(=|$)|[a-z]+=.)/;
+const JOINED_PASSWORD = /^-p(?!(ort|laintext|roto|rotoset|[a-z]+([.-][a-z]+)+)(=|$)|[a-z]+=.)/;
 const SCRIPT_FLAG = /^-[a-z]*c[a-z]*$/;
+// grpcurl names its server without a flag. Anywhere else, a word of this shape could be a user and a PIN.
+const SERVER = /^[a-z\d.-]+:\d{2,5}$/;
+const TAKES_FREE_TEXT = /^-(?!(plaintext|insecure|v)$)[^=]*$/;
 const LAUNCHERS = new Set(['exec', 'env', 'then', 'do', 'if', 'until', 'while', 'else']);
 
 /** Separates the commands of a reduced script. */
@@ -37,8 +40,10 @@ function reduceWord(word: string, previous: string | undefined, startsCommand: b
 
 function reduceWords(words: readonly string[]): string[] {
   let startsCommand = true;
+  const isGrpcurl = words.some((word) => /(^|\/)grpcurl$|^-(plaintext|cacert|insecure)$/.test(word));
   return words.map((word, index) => {
-    const reduced = reduceWord(word, words[index - 1], startsCommand);
+    const isServer = isGrpcurl && SERVER.test(word) && !TAKES_FREE_TEXT.test(words[index - 1] ?? '');
+    const reduced = isServer ? word : reduceWord(word, words[index - 1], startsCommand);
     startsCommand = word === COMMAND_END || (startsCommand && (LAUNCHERS.has(word) || ASSIGNMENT.test(word)));
     return reduced;
   });

@@ -7,6 +7,7 @@ import { fields, flag, labels, list, scalar, text } from './fields';
 import { kindKey, type Kind, type ReadContext } from './kind';
 import { readLastApplied } from './last-applied';
 import { ownedPointers } from './managed-fields';
+import { misplacedFields } from './misplaced';
 import { groupOf, type FilePosition, type KubeObject, type Metadata } from './object';
 
 export interface IntakeOptions {
@@ -104,12 +105,14 @@ function cutDown(raw: Record<string, unknown>, kind: Kind, catalog: Catalog, opt
   const body = kind.read(raw, { metadata, readers: catalog.readers, embedded });
   pruneTemplate(body, catalog);
   const { position } = options;
+  const misplaced = misplacedFields(raw, kind);
   const object = {
     apiVersion: String(raw.apiVersion),
     kind: kind.kind,
     metadata,
     ...(body as object),
     ...(position && { position }),
+    ...(misplaced.length > 0 && { misplaced }),
   };
   const isApplied = !NEVER_APPLIED.has(kind.kind);
   if (managedFields) {

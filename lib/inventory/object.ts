@@ -37,12 +37,21 @@ export interface FilePosition {
 
 export const describePosition = ({ file, line }: FilePosition): string => (line ? `${file}:${line}` : file);
 
+/** A field that stands where the API does not read it. */
+export interface MisplacedField {
+  field: string;
+  belongs: string;
+  /** Its right place exists and is still free. */
+  movable: boolean;
+}
+
 /** An object after intake: its Kubernetes shape, with only the declared fields left. Never changed afterwards. */
 export interface KubeObject {
   apiVersion: string;
   kind: string;
   metadata: Metadata;
   position?: FilePosition;
+  misplaced?: MisplacedField[];
 }
 
 /** `apps` for `apps/v1`; empty for the core group. */

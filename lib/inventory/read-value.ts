@@ -14,7 +14,8 @@ export function readValue(name: string, bytes: Buffer): Value {
   const text = bytes.length > LONGEST_TEXT ? undefined : bytes.toString();
   if (PEM_KEYS.has(name)) return text !== undefined && isSealed(text) ? SEALED : readExpectedMaterial(bytes);
   const setting = text === undefined ? undefined : reduceSetting(name, text);
-  return setting === undefined ? OPAQUE : { type: 'setting', text: setting };
+  if (setting === undefined) return OPAQUE;
+  return { type: 'setting', text: setting, ...(setting !== text?.trim() && { cut: true }) };
 }
 
 function digest(reader: ValueReader, bytes: Buffer, site: ValueSite, { embedded }: ReadContext): Value {

@@ -15,12 +15,12 @@ const FIRST_PARAMETER = /[?;&][\w.-]+=/;
 const HOST_BEFORE_PATH = /^[\w-]+(\.[\w-]+)+(:\d+)?\//;
 const NO_PORT = /:(?!\d+(,|$)|\$|$)[^:\]]*$/;
 const TLS_PARAMETER =
-  /^(ssl|tls)_?(mode|rootcert|cert|key|sni|ca|ca_?file|ca_certs|insecure|verify|allowInvalid\w+)?$/i;
+  /^(ssl|tls)[_-]?(mode|rootcert|cert|key|sni|ca|ca_?file|ca_certs|insecure|verify|allowInvalid\w+)?$/i;
 
 const CREDENTIAL_NAME = /pass(word|wd|phrase)?$|pwd|token|credential|api.?key|access.?key|salt|(secret|auth|user)$/i;
 const NAMES_A_SECRET = /(tls|cert|(?<![a-z])ca|ssl|serving).?secret$/i;
 const SETTING_NAME =
-  /(host|hostname|hosts|endpoints?|addr|address(es)?|servers?|brokers?|target|urls?|uri|names?|namespace|(?<![a-z])ns|dns|domain|port|mode|protocol|scheme|class|sni|service|certificate|configmaps?|file|path|dir|directory|bundle|secret)$/i;
+  /(host|hostname|hosts|endpoints?|addr|address(es)?|servers?|brokers?|target|urls?|uri|names?|namespace|(?<![a-z])ns|dns|domain|port|mode|protocol|scheme|class|sni|authority|override|upstream|backend|service|certificate|configmaps?|file|path|dir|directory|bundle|secret)$/i;
 const PATH_NAME = /cert|crt|ca|key|tls|ssl|pem|trust|config/i;
 
 function reduceUrl(url: string): string | undefined {

@@ -12,8 +12,8 @@ export type PemValue = Material | Sealed;
 /** All that is kept of a value in a Secret, a ConfigMap or a container's environment. */
 export type Value =
   | PemValue
-  /** A URL, host, path or switch, free of credentials. */
-  | { type: 'setting'; text: string }
+  /** A URL, host, path or switch, free of credentials. `cut` is set when part of it was dropped, such as a URL's path. */
+  | { type: 'setting'; text: string; cut?: true }
   /** What an adapter's `ValueReader` made of it. */
   | { type: 'digest'; reader: string; digest: unknown }
   | { type: 'opaque' };

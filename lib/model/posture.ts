@@ -29,6 +29,8 @@ export interface ClusterSummary {
   /** Set when only these namespaces were read. */
   namespaces?: string[];
   objects: number;
+  /** `source` says where the domain is stated. Without it, the domain is assumed. */
+  dns?: { domain: string; source?: string };
   /** Set while its API server is away: the results rest on what was known at this time. */
   staleSince?: string;
 }

@@ -1,5 +1,7 @@
 import { addTo, type NonEmpty } from '@/lib/collections';
 import type { Graph } from '@/lib/graph';
+import { dnsOf } from '@/lib/graph/resolve/dns';
+import type { World } from '@/lib/graph/world';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { Namespace } from '@/lib/inventory/kinds/network';
 import { VERDICTS, type Connection } from '@/lib/model/connection';
@@ -9,8 +11,9 @@ import { isoTime } from '@/lib/text/time';
 import { summariseCertificates } from './certificates';
 import { toConnection } from './connections';
 
-function summariseCluster(cluster: Cluster): ClusterSummary {
+function summariseCluster(world: World, cluster: Cluster): ClusterSummary {
   const { name, origin, coverage, size, staleSince } = cluster;
+  const { domain, domainFrom } = dnsOf(world, name);
   return {
     name,
     origin,
@@ -18,6 +21,7 @@ function summariseCluster(cluster: Cluster): ClusterSummary {
     namespaces: coverage.namespaces,
     objects: size,
     staleSince,
+    dns: { domain, source: domainFrom?.source },
   };
 }
 
@@ -31,7 +35,7 @@ export function toPosture(graph: Graph, findings: Finding[]): Posture {
   return {
     version: 1,
     at: isoTime(world.at),
-    clusters: world.inventory.map(summariseCluster),
+    clusters: world.inventory.map((cluster) => summariseCluster(world, cluster)),
     gaps: world.inventory.flatMap(({ gaps }) => gaps),
     certificates: summariseCertificates(graph),
     connections: handshakes

@@ -4,11 +4,15 @@ import { certificateExpiring } from './certificate-expiring';
 import { certificateRejected } from './certificate-rejected';
 import { chainOrder } from './chain-order';
 import { failureObserved } from './failure-observed';
+import { clusterDomainMismatch } from './cluster-domain-mismatch';
 import { hostShadowed } from './host-shadowed';
+import { invalidSetting } from './invalid-setting';
 import { keyMismatch } from './key-mismatch';
 import { leafOutlivesIssuer } from './leaf-outlives-issuer';
+import { misplacedField } from './misplaced-field';
 import { nameNotCovered } from './name-not-covered';
 import { noEndpoints } from './no-endpoints';
+import { podDnsUnavailable } from './pod-dns-unavailable';
 import { privateKeyExposed } from './private-key-exposed';
 import { protocolMismatch } from './protocol-mismatch';
 import { pullSecretMissing } from './pull-secret-missing';
@@ -45,6 +49,8 @@ export const rules: readonly Rule[] = [
   referenceNotPermitted,
   noEndpoints,
   hostShadowed,
+  misplacedField,
+  invalidSetting,
   failureObserved,
   wrongResponder,
   pullSecretMissing,
@@ -54,4 +60,6 @@ export const rules: readonly Rule[] = [
   staleMount,
   staleServedCertificate,
   staleCopy,
+  clusterDomainMismatch,
+  podDnsUnavailable,
 ];

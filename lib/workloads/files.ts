@@ -6,7 +6,7 @@ import type { Volume } from '@/lib/inventory/kinds/workloads';
 import { follow, found, keyOf, missingPart, type Resolved, type Unresolved } from '@/lib/material/references';
 import { storedValues, type Stored } from '@/lib/material/stored';
 import type { Place, Ref } from '@/lib/model/ref';
-import type { Process } from './process';
+import { listField, type Process } from './process';
 
 /** One Secret or ConfigMap as it appears in a container. */
 export interface Mount {
@@ -62,11 +62,11 @@ export const isWithin = (path: string, directory: string): boolean =>
   path === directory || path.startsWith(`${directory}/`);
 
 function readMounts(process: Process): Mount[] {
-  const { ref, specField, template } = process.source;
+  const { ref, template } = process.source;
   const volumes = template.spec?.volumes ?? [];
   return (process.container.volumeMounts ?? []).flatMap(({ name, mountPath = '/', subPath }) => {
     const index = volumes.findIndex((volume) => volume.name === name);
-    const from = { ref, field: `${specField}.volumes[${index}]` };
+    const from = { ref, field: `${listField(process, 'volumes')}[${index}]` };
     const [path, root] = [normalise(mountPath), normalise(subPath ?? '')];
     return projectionsOf(volumes[index] ?? {}).map((projection): Mount => {
       const { files, problem } = project(process, projection, from);

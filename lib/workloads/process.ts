@@ -14,7 +14,15 @@ export interface Process {
   place: Place;
   /** An init container that runs to its end before the others start. */
   isInit: boolean;
+  /** For a container that an operator makes: where its custom resource has these lists. */
+  lists?: Record<ListName, string>;
 }
+
+type ListName = 'env' | 'volumeMounts' | 'volumes';
+
+/** The field that holds a process's variables, its mounts or its pod's volumes. */
+export const listField = ({ lists, place, source }: Process, list: ListName): string =>
+  lists?.[list] ?? `${list === 'volumes' ? source.specField : place.field}.${list}`;
 
 export function processesOf(cluster: Cluster, source: PodSource): Process[] {
   return (['containers', 'initContainers'] as const).flatMap((list) =>

@@ -8,7 +8,7 @@ import { settingOf } from '@/lib/inventory/value';
 import { follow, followKey, valueOf, type Resolved } from '@/lib/material/references';
 import { storedValues, type Stored } from '@/lib/material/stored';
 import type { Place } from '@/lib/model/ref';
-import { within, type Process } from './process';
+import { listField, within, type Process } from './process';
 
 /** A variable or a flag. */
 export interface Setting {
@@ -20,6 +20,8 @@ export interface Setting {
   place: Place;
   /** For a variable: its value as stored, which may be a certificate. */
   stored?: Stored;
+  /** It is a parameter of the URL at `place`. */
+  inUrl?: boolean;
 }
 
 export interface Environment {
@@ -84,7 +86,12 @@ function readEnvironment(process: Process): Environment {
     }
   }
   for (const [index, entry] of (container.env ?? []).entries()) {
-    const setting = readVariable(process, entry, within(process, `env[${index}]`), variables);
+    const setting = readVariable(
+      process,
+      entry,
+      { ref: source.ref, field: `${listField(process, 'env')}[${index}]` },
+      variables,
+    );
     if (setting) variables.set(setting.name, setting);
   }
   return { variables, incomplete };

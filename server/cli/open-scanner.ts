@@ -1,12 +1,15 @@
 import { catalog } from '@/lib/adapters';
 import { evaluate, findCertificate } from '@/lib/evaluate';
+import type { Observation } from '@/lib/graph/observation';
 import type { Certificate } from '@/lib/pki/certificate';
 import { describeDefect } from '@/lib/pki/defects';
 import { readExpectedMaterial } from '@/lib/pki/read-material';
 import { readFlagFile, STANDARD_INPUT } from '@/server/read-file';
 import { Scanner } from '@/server/scanner/scanner';
 import { ScanError, type Source } from '@/server/sources/source';
+import { readDnsSettings } from './cluster-dns';
 import type { Settings } from './options';
+import { readServed, servedAt } from './served';
 
 async function readTrust(file: string): Promise<Certificate[]> {
   const { certificates, defect } = readExpectedMaterial(await readFlagFile('--trust', file));
@@ -36,12 +39,15 @@ async function chooseSources(settings: Settings): Promise<Source[]> {
   return sources;
 }
 
-async function openDemo(settings: Settings): Promise<{ sources: Source[]; trust: Certificate[] }> {
+async function openDemo(
+  settings: Settings,
+): Promise<{ sources: Source[]; trust: Certificate[]; served: Observation[] }> {
   if (settings.from.length > 0 || settings.namespace.length > 0 || readsLiveCluster(settings)) {
     throw new ScanError('--demo cannot be combined with --from, --kubeconfig, --context or --namespace');
   }
-  const { demoSource, demoTrust } = await import('@/server/sources/demo');
-  return { sources: [demoSource(catalog)], trust: await demoTrust() };
+  const { demoServed, demoSource, demoTrust } = await import('@/server/sources/demo');
+  const served = (await demoServed()).flatMap(({ address, chain }) => servedAt(address, chain));
+  return { sources: [demoSource(catalog)], served, trust: await demoTrust() };
 }
 
 /** A scanner for the sources that the settings name. It has not read them yet. */
@@ -50,15 +56,23 @@ export async function openScanner(settings: Settings, { live }: { live: boolean 
     throw new ScanError('--from names standard input twice');
   }
   const given = (await Promise.all(settings.trust.map(readTrust))).flat();
-  const opened = settings.demo ? await openDemo(settings) : { sources: await chooseSources(settings), trust: [] };
+  const served = await readServed(settings.served);
+  const opened = settings.demo
+    ? await openDemo(settings)
+    : { sources: await chooseSources(settings), trust: [], served: [] };
   const expiry = { warningDays: settings.expiryWarningDays, criticalDays: settings.expiryCriticalDays };
-  const basis = { trust: [...opened.trust, ...given], policy: { expiry, accepted: settings.accepted } };
+  const dnsOf = await readDnsSettings(settings, opened.sources);
+  const basis = {
+    observations: [...served, ...opened.served],
+    trust: [...opened.trust, ...given],
+    policy: { expiry, accepted: settings.accepted },
+  };
   return new Scanner({
     sources: opened.sources,
     at: settings.at,
     live,
     judge: {
-      evaluate: (inventory, at) => evaluate({ ...basis, inventory, at, readAt: Date.now() }),
+      evaluate: (inventory, at) => evaluate({ ...basis, inventory, at, readAt: Date.now(), dns: dnsOf(inventory) }),
       certificateDer: (inventory, sha256) => findCertificate({ ...basis, inventory }, sha256)?.der,
     },
   });

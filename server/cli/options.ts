@@ -3,7 +3,22 @@ import { SEVERITIES } from '@/lib/model/finding';
 import { DEFAULT_POLICY, type Acceptance } from '@/lib/policy';
 import { FORMATS, type FormatName } from '@/lib/report/formats';
 import { defaulted, optional, repeated, toggle, type OptionTable, type SettingsOf } from './option';
-import { clusterPath, days, hostName, moment, namespaceName, oneOf, path, port, token, word } from './values';
+import {
+  clusterPath,
+  domainName,
+  onOrOff,
+  perCluster,
+  servedFile,
+  days,
+  hostName,
+  moment,
+  namespaceName,
+  oneOf,
+  path,
+  port,
+  token,
+  word,
+} from './values';
 
 const formats = Object.keys(FORMATS) as FormatName[];
 
@@ -28,6 +43,18 @@ export const SOURCE_OPTIONS = {
 /** How to judge it. */
 export const JUDGING_OPTIONS = {
   trust: repeated(path, { value: 'FILE', help: "Your organisation's root certificates, which outside callers trust" }),
+  served: repeated(servedFile, {
+    value: 'HOST:PORT=FILE',
+    help: 'The chain that an endpoint presents, as PEM or the output of openssl s_client -showcerts',
+  }),
+  clusterDomain: repeated(perCluster(domainName), {
+    value: '[CLUSTER=]DOMAIN',
+    help: 'The cluster domain, in place of the one that is discovered',
+  }),
+  podDns: repeated(perCluster(onOrOff), {
+    value: '[CLUSTER=]on|off',
+    help: 'Whether cluster DNS serves pod records, in place of what is discovered',
+  }),
   at: optional(moment, { value: 'TIME', help: 'Judge at another time: 2027-03-01, 2027-03-01T14:00Z or +30d' }),
   expiryWarningDays: defaulted(days, String(DEFAULT_POLICY.expiry.warningDays), {
     value: 'DAYS',

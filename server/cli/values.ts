@@ -1,9 +1,11 @@
 // Parsers for the values of options. Each throws an InvalidValue that says what it expected.
 import { existsSync } from 'node:fs';
+import { formatIp, parseIp } from '@/lib/pki/ip';
 import { DAY, HOUR, MINUTE } from '@/lib/text/time';
 import { listOf } from '@/lib/text/words';
 import type { FileInput } from '@/server/sources/files';
 import { ScanError } from '@/server/sources/source';
+import type { ServedInput } from './served';
 
 class InvalidValue extends Error {}
 
@@ -86,3 +88,31 @@ export function moment(text: string): number {
   if (text === 'now') return Date.now();
   return /^[+-]/.test(text) ? Date.now() + (text.startsWith('+') ? 1 : -1) * timeSpan(text.slice(1)) : instant(text);
 }
+
+/** `HOST:PORT=FILE`, with an IPv6 address in brackets. */
+export const servedFile: Parser<ServedInput> = (text, locate) => {
+  const [, v6, name, number = '', file] = /^(?:\[([\da-f:.]+)\]|([\w.-]+?)\.?):(\d+)=(.+)$/is.exec(text) ?? [];
+  const address = v6 === undefined ? undefined : parseIp(v6);
+  const host = address ? formatIp(address) : name;
+  if (!host || !file) expected('HOST:PORT=FILE, such as 192.0.2.21:2379=etcd.pem', text);
+  return { host, port: port(number), file: locate(file) };
+};
+
+export const domainName = (text: string): string =>
+  /^[a-z\d-]+(\.[a-z\d-]+)*\.?$/i.test(text)
+    ? text.toLowerCase().replace(/\.$/, '')
+    : expected('a domain, such as cluster.local', text);
+
+export interface PerCluster<T> {
+  /** Without it, the value holds for every cluster. */
+  cluster?: string;
+  value: T;
+}
+
+/** `[CLUSTER=]VALUE` */
+export const perCluster =
+  <T>(parse: Parser<T>): Parser<PerCluster<T>> =>
+  (text, locate) => {
+    const [, cluster, value = text] = /^(.+)=(.*)$/s.exec(text) ?? [];
+    return { cluster, value: parse(value, locate) };
+  };

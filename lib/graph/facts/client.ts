@@ -1,3 +1,4 @@
+import type { PodSpec } from '@/lib/inventory/kinds/workloads';
 import type { LoadedPair } from '@/lib/material/key-pair';
 import type { Resolved } from '@/lib/material/references';
 import type { Stored } from '@/lib/material/stored';
@@ -23,10 +24,23 @@ export interface ServiceTarget {
   byEndpoint?: boolean;
 }
 
+/** A name or address to resolve. */
+export interface HostTarget {
+  type: 'host';
+  from: Place;
+  host: string;
+  port: number;
+  /** The pod's, for the search path. Without it cluster DNS is not asked. */
+  namespace?: string;
+  /** The pod's own resolver settings. */
+  pod?: Pick<PodSpec, 'dnsPolicy' | 'dnsConfig' | 'hostAliases' | 'hostNetwork'>;
+  /** For a pod record that the client makes up as it runs: whose pods it stands for. */
+  podsOf?: Workload;
+}
+
 export type Target =
   | ServiceTarget
-  /** A name or address to resolve. `namespace` is the pod's, for the search path; without it cluster DNS is not asked. */
-  | { type: 'host'; from: Place; host: string; port: number; namespace?: string }
+  | HostTarget
   | { type: 'listener'; listener: Listener }
   /** Each pod of a workload, by its address. That address is verified unless the client has a `name`. */
   | { type: 'pods'; workload: Workload; port: number }
@@ -91,6 +105,8 @@ export interface Client {
   name?: string;
   trust: Trust;
   checks: Checks;
+  /** As OpenSSL does, it goes by the Common Name of a certificate that has no DNS SANs. */
+  takesCommonName?: boolean;
   /** The client certificate. */
   identity?: Resolved<LoadedPair>;
   speaks?: 'grpc';
@@ -107,6 +123,12 @@ export interface Client {
   /** What a failure blocks or lets through, as sentences. */
   consequence?: string;
   assumptions?: string[];
+  /**
+   * Leaves out a connection that would say nothing. `known`: it is listed if something is known of the server, or is
+   * wrong. `answered`: the same, unless its Service is missing or idle.
+   * `misdirected`: only if its name does not resolve or its port speaks another protocol.
+   */
+  listedIf?: 'known' | 'answered' | 'misdirected';
   /** Turns Go's words for a fault into this client's log line. */
   logLine?(error: string, fault: Fault | undefined): string;
   remedies?: Remedies;

@@ -1,4 +1,4 @@
-import type { Severity } from '@/lib/model/finding';
+import type { FixStep, Severity } from '@/lib/model/finding';
 import type { Place } from '@/lib/model/ref';
 import type { Process } from '@/lib/workloads/process';
 import type { Fault } from '../faults';
@@ -16,6 +16,13 @@ export interface KnownServer {
   serving(process: Process, port: number | undefined): Serving | undefined;
 }
 
+/** Cluster DNS answers for `from`, or with `suffix` for every name that ends in it, as it would for `to`. */
+export interface DnsRewrite {
+  from: string;
+  to: string;
+  suffix: boolean;
+}
+
 /** What one source says about a cluster's DNS. For each field, the first source that states it wins. */
 export interface DnsSetting {
   type: 'dns';
@@ -23,6 +30,13 @@ export interface DnsSetting {
   /** The cluster domain first, then any other zone that answers for Services. */
   domains?: string[];
   podRecords?: boolean;
+  /** The zones that have pod records, where the source tells zones apart. */
+  podZones?: string[];
+  /** Zones that are forwarded or otherwise answered for. */
+  elsewhere?: string[];
+  rewrites?: DnsRewrite[];
+  /** Makes the DNS server answer for the Services and pods of a zone. */
+  serve?(zone: string): FixStep[];
   /** `the Corefile`, `--cluster-domain`. */
   source: string;
   place?: Place;

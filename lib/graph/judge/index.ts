@@ -1,5 +1,6 @@
 // Walks one client and one answer through the stages of a connection: loading, reaching, protocol, verification.
 import { unique } from '@/lib/collections';
+import { matchName, namesOf } from '@/lib/pki/names';
 import type { Client } from '../facts/client';
 import type { Fault, FaultOf } from '../faults';
 import type { Obstacle } from '../resolve/responder';
@@ -71,6 +72,17 @@ function protocolFailure({ client, serving }: Meeting): Failure | undefined {
     : undefined;
 }
 
+function passesByCommonName({ client, name, serving: { presents } }: Meeting): boolean {
+  if (!client.takesCommonName || presents.type !== 'chain') return false;
+  const names = namesOf(presents.chain[0]);
+  const { commonName } = presents.chain[0].subject;
+  return (
+    names.dnsNames.length === 0 &&
+    commonName !== undefined &&
+    Boolean(matchName({ ...names, dnsNames: [commonName] }, name))
+  );
+}
+
 /** The stages from the first byte on. `failures` are in the order that the client meets them. */
 function judgeWire(world: World, meeting: Meeting): Pick<Outcome, 'server' | 'identity'> & { failures: Failure[] } {
   const { client, pool, name, serving } = meeting;
@@ -82,7 +94,12 @@ function judgeWire(world: World, meeting: Meeting): Pick<Outcome, 'server' | 'id
     return { failures: (serving.faults ?? []).map((fault) => ({ fault, error })) };
   }
   if (client.checks.mode === 'plaintext' || presents.type === 'plaintext') return { failures: protocolFailures };
-  const server = judgeServer(world, presents, pool, client.checks.mode === 'chain-only' ? undefined : name);
+  const server = judgeServer(
+    world,
+    presents,
+    pool,
+    client.checks.mode === 'chain-only' || passesByCommonName(meeting) ? undefined : name,
+  );
   const identity = judgeIdentity(world, client, serving);
   return {
     server,
@@ -113,6 +130,7 @@ export function judge(world: World, meeting: Meeting): Outcome {
   ];
   const faults = unique([
     ...causes.map(({ fault }) => fault),
+    ...(obstacle?.also ?? []),
     ...served,
     ...(client.faults ?? []).map(({ fault }) => fault),
     ...(verifies(client) ? pool.faults : []),

@@ -1,5 +1,5 @@
-import { getOrCreate } from '@/lib/collections';
-import type { DnsSetting } from '../facts';
+import { getOrCreate, unique } from '@/lib/collections';
+import type { DnsRewrite, DnsSetting } from '../facts';
 import { perWorld, type World } from '../world';
 
 export const DEFAULT_DOMAIN = 'cluster.local';
@@ -12,6 +12,17 @@ export interface ClusterDns {
   domainFrom?: DnsSetting;
   /** Absent when nothing says whether `<ip>.<namespace>.pod` names are served. */
   podRecordsFrom?: DnsSetting;
+  elsewhere: string[];
+  rewrites: DnsRewrite[];
+  settings: DnsSetting[];
+}
+
+export const isWithinZone = (name: string, zone: string): boolean => name === zone || name.endsWith(`.${zone}`);
+
+/** Whether pod records are served, or for a zone that the cluster lacks, would be. They are assumed to. */
+export function servesPodRecords({ podRecordsFrom, zones, domain }: ClusterDns, zone = domain): boolean {
+  const { podRecords = true, podZones, domains } = podRecordsFrom ?? {};
+  return podZones && domains?.includes(zone) && zones.includes(zone) ? podZones.includes(zone) : podRecords;
 }
 
 const known = perWorld(() => new Map<string, ClusterDns>());
@@ -20,9 +31,17 @@ export function dnsOf(world: World, cluster: string): ClusterDns {
   return getOrCreate(known(world), cluster, () => {
     const settings = world.facts('dns').filter((setting) => setting.cluster === cluster);
     const domainFrom = settings.find(({ domains }) => domains?.length);
-    const zones = domainFrom?.domains ?? [DEFAULT_DOMAIN];
+    const [domain = DEFAULT_DOMAIN] = domainFrom?.domains ?? [];
+    // A source that agrees on the domain may know of further zones.
+    const zones = unique([
+      domain,
+      ...settings.flatMap(({ domains = [] }) => (domains.includes(domain) ? domains : [])),
+    ]);
     return {
-      domain: zones[0] ?? DEFAULT_DOMAIN,
+      domain,
+      settings,
+      elsewhere: settings.flatMap(({ elsewhere = [] }) => elsewhere),
+      rewrites: settings.flatMap(({ rewrites = [] }) => rewrites),
       zones,
       domainFrom,
       podRecordsFrom: settings.find(({ podRecords }) => podRecords !== undefined),
@@ -84,4 +103,9 @@ export function clusterNames(host: string, podNamespace: string): ClusterName[] 
     .map((reading) => ({ ...service(reading.toReversed()), explicit: false }));
 }
 
+/** The address in the first label of a pod record. */
+export const undashed = (label: string): string => label.replaceAll('-', /^\d+(-\d+){3}$/.test(label) ? '.' : ':');
+
 export const dashed = (ip: string): string => ip.replace(/[.:]/g, '-');
+
+export const isLoopback = (host: string): boolean => /^(localhost|127\.[\d.]+|::1)$/i.test(host);

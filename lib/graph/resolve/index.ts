@@ -8,9 +8,11 @@ import { hostPort } from '../observation';
 import { ASK_THE_SERVER, unknownServing } from '../serving';
 import type { World } from '../world';
 import { byClusterIp, byEndpoint } from './addresses';
-import { clusterNames, dashed, DEFAULT_DOMAIN, describeDomain, dnsOf, type ClusterName } from './dns';
+import { dashed, isLoopback, undashed, type ClusterName } from './dns';
+import { lookUp, type Asker } from './lookup';
 import { observationAt, withObservation } from './observed';
-import { listenerResponder, outsideResponder } from './outside';
+import { listenerResponder, listenersFor, outsideResponder } from './outside';
+import { podResponder } from './pod-address';
 import { noResponder, type Responder } from './responder';
 import { serviceResponder, type Dial } from './service';
 import { workloadResponder } from './workload';
@@ -44,13 +46,14 @@ function viaService(
     world,
     cluster,
     { ...dial, host: externalName.replace(/\.$/, ''), port },
-    hops < MOST_ALIASES ? namespace : undefined,
+    hops < MOST_ALIASES ? { namespace } : {},
     hops + 1,
   );
   return {
     ...behind,
     host: dial.host,
     label: `${behind.label}, through ${who.label}`,
+    stranger: false,
     ref: behind.ref ?? cluster.ref(service.value),
     answers: observation ? [withObservation(behind.answers[0], observation)] : behind.answers,
     aliases: () => [behind.host, ...(behind.aliases?.() ?? [])],
@@ -61,13 +64,22 @@ function viaAddress(world: World, cluster: Cluster, ip: string, dial: Dial): Res
   const [service] = byClusterIp(cluster).get(ip) ?? [];
   if (service) return serviceResponder(world, cluster, service, dial);
   const [owner] = byEndpoint(cluster).get(`${ip}:${dial.port}`) ?? [];
-  return owner && serviceResponder(world, cluster, owner, { ...dial, only: (endpoint) => endpoint.ip === ip });
+  if (owner) return serviceResponder(world, cluster, owner, { ...dial, only: (endpoint) => endpoint.ip === ip });
+  return podResponder(world, cluster, ip, dial);
 }
 
-function viaClusterName(world: World, cluster: Cluster, name: ClusterName, dial: Dial, hops: number): Responder {
+function viaClusterName(
+  world: World,
+  cluster: Cluster,
+  name: ClusterName,
+  dial: Dial,
+  { podsOf }: Asker,
+  hops: number,
+): Responder {
   if (name.type === 'pod') {
-    const ip = name.name.replaceAll('-', '.');
-    return viaAddress(world, cluster, ip, dial) ?? outsideResponder(world, dial);
+    const ip = undashed(name.name);
+    const expected = podsOf && podResponder(world, cluster, ip, dial, podsOf);
+    return expected ?? viaAddress(world, cluster, ip, dial) ?? outsideResponder(world, dial);
   }
   const { member } = name;
   const only: Dial['only'] =
@@ -75,66 +87,42 @@ function viaClusterName(world: World, cluster: Cluster, name: ClusterName, dial:
   return viaService(world, cluster, name, { ...dial, only }, hops, noSuchHost(dial.host));
 }
 
-/** Adds what cluster DNS makes of the name. The server is still looked up, so that a fix can say what it covers. */
-function withDns(world: World, cluster: Cluster, name: ClusterName, responder: Responder): Responder {
-  const dns = dnsOf(world, cluster.name);
-  const { host } = responder;
-  const error = noSuchHost(host);
-  if (name.zone && dns.domainFrom && !dns.zones.includes(name.zone)) {
-    return {
-      ...responder,
-      obstacle: { fault: { type: 'wrong-domain', host, dialled: name.zone, actual: dns.domain }, error },
-    };
-  }
-  if (name.type === 'pod' && dns.podRecordsFrom?.podRecords === false) {
-    return { ...responder, obstacle: { fault: { type: 'no-pod-records', host }, error } };
-  }
-  const assumptions = [
-    ...(name.zone
-      ? [
-          dns.domainFrom || name.zone === dns.domain
-            ? describeDomain(dns)
-            : `The cluster domain is assumed to be ${name.zone}, as the client has it.`,
-        ]
-      : []),
-    ...(name.type === 'pod' && !dns.podRecordsFrom
-      ? ['Cluster DNS is assumed to serve pod records. Set --pod-dns off if it does not, as on GKE Cloud DNS.']
-      : []),
-  ];
-  return { ...responder, assumptions: [...assumptions, ...(responder.assumptions ?? [])] };
+/** A host that only a probe or `--served` can tell about. */
+function unseen(world: World, { from, host, port, serverName }: Dial, reason: string): Responder {
+  const observation = observationAt(world, [hostPort(host, port)], from.ref.cluster, serverName);
+  return {
+    host,
+    port,
+    label: host,
+    answers: [withObservation({ serving: unknownServing(reason, ASK_THE_SERVER) }, observation)],
+  };
 }
 
-/** Whether a reading of the name is the one that a pod's resolver would settle on. */
-function isMeant(world: World, cluster: Cluster, name: ClusterName): boolean {
-  const exists = cluster.get(Service, name.namespace, name.name) !== undefined;
-  if (!name.explicit) return exists;
-  const { zones, domainFrom } = dnsOf(world, cluster.name);
-  // Any other zone may be forwarded elsewhere, as clusterset.local is.
-  return (
-    name.zone === undefined ||
-    name.zone === DEFAULT_DOMAIN ||
-    zones.includes(name.zone) ||
-    (!domainFrom && exists && name.zone !== 'clusterset.local')
-  );
+/** A name that has an Ingress or the like is mostly pinned to that door's controller, which then goes by the name. */
+function viaAlias(world: World, cluster: Cluster, dial: Dial, to: string, asker: Asker, hops: number): Responder {
+  if (listenersFor(world, dial.host.toLowerCase(), dial.port).length > 0) return outsideResponder(world, dial);
+  const behind = viaHost(world, cluster, { ...dial, host: to }, asker, hops + 1);
+  return behind.stranger ? outsideResponder(world, dial) : { ...behind, host: dial.host };
 }
 
-function viaHost(world: World, cluster: Cluster, dial: Dial, podNamespace: string | undefined, hops = 0): Responder {
-  if (/^(localhost|127\.[\d.]+|::1)$/.test(dial.host)) {
-    const serving = unknownServing(
-      `${dial.host} is the client's own machine, and no object says what listens there.`,
-      ASK_THE_SERVER,
-    );
-    const observation = observationAt(world, [hostPort(dial.host, dial.port)], cluster.name, dial.serverName);
-    return { host: dial.host, port: dial.port, label: dial.host, answers: [withObservation({ serving }, observation)] };
-  }
-  if (isIpAddress(dial.host)) return viaAddress(world, cluster, dial.host, dial) ?? outsideResponder(world, dial);
-  const name =
-    podNamespace === undefined
-      ? undefined
-      : clusterNames(dial.host, podNamespace).find((reading) => isMeant(world, cluster, reading));
-  return name
-    ? withDns(world, cluster, name, viaClusterName(world, cluster, name, dial, hops))
-    : outsideResponder(world, dial);
+function viaHost(world: World, cluster: Cluster, dial: Dial, asker: Asker, hops = 0): Responder {
+  const { host } = dial;
+  if (isLoopback(host))
+    return unseen(world, dial, `${host} is the client's own machine, and no object says what listens there.`);
+  if (isIpAddress(host)) return viaAddress(world, cluster, host, dial) ?? outsideResponder(world, dial);
+  const lookup = lookUp(world, cluster, host, asker, hops === 0);
+  if (lookup.type === 'outside') return outsideResponder(world, dial);
+  if (lookup.type === 'unseen') return unseen(world, dial, lookup.reason);
+  const responder =
+    lookup.type === 'alias'
+      ? viaAlias(world, cluster, dial, lookup.to, asker, hops)
+      : viaClusterName(world, cluster, lookup.name, dial, asker, hops);
+  const [fault, ...also] = lookup.type === 'cluster' ? lookup.faults : [];
+  return {
+    ...responder,
+    obstacle: fault ? { fault, also, error: noSuchHost(host) } : responder.obstacle,
+    assumptions: [...lookup.assumptions, ...(responder.assumptions ?? [])],
+  };
 }
 
 export function resolve(world: World, { declaredAt, target, name, checks }: Client): Responder {
@@ -153,7 +141,7 @@ export function resolve(world: World, { declaredAt, target, name, checks }: Clie
       return viaService(world, cluster, target, how, 0, `service "${target.name}" not found`);
     }
     case 'host':
-      return viaHost(world, cluster, dial(target.host, target.port, target.from), target.namespace);
+      return viaHost(world, cluster, dial(target.host, target.port, target.from), target);
     case 'pods':
       return workloadResponder(world, cluster, target.workload, target.port, name);
     case 'listener':

@@ -21,7 +21,7 @@ const listenersByAddress = perWorld((world) =>
 function observed(world: World, responder: Responder, { from, host, port, serverName }: Dial): Responder {
   const observation = observationAt(world, [hostPort(host, port)], from.ref.cluster, serverName);
   return observation
-    ? { ...responder, answers: [withObservation(responder.answers[0], observation)], ambiguous: false }
+    ? { ...responder, answers: [withObservation(responder.answers[0], observation)], ambiguous: false, stranger: false }
     : responder;
 }
 
@@ -44,7 +44,7 @@ export function listenerResponder(world: World, listener: Listener, dial: Dial):
 }
 
 /** The most specific listeners for a host: its own, else those of the nearest wildcard. */
-function listenersFor(world: World, host: string, port: number | string): Listener[] {
+export function listenersFor(world: World, host: string, port: number | string): Listener[] {
   const labels = host.split('.');
   const patterns = [host, ...labels.slice(1).map((_, index) => `*.${labels.slice(index + 1).join('.')}`)];
   return patterns.map((pattern) => listenersByAddress(world).get(hostPort(pattern, port))).find(Boolean) ?? [];
@@ -73,7 +73,11 @@ export function outsideResponder(world: World, dial: Dial): Responder {
       `Nothing in the clusters that were read answers for ${hostPort(dial.host, dial.port)}.`,
       ASK_THE_SERVER,
     );
-    return observed(world, { host: dial.host, port: dial.port, label: dial.host, answers: [{ serving }] }, dial);
+    return observed(
+      world,
+      { host: dial.host, port: dial.port, label: dial.host, answers: [{ serving }], stranger: true },
+      dial,
+    );
   }
   const [door, ...others] = doors;
   const places = doors.flatMap(({ ref }) => (ref ? [`${describeRef(ref)} in cluster ${ref.cluster}`] : []));

@@ -23,6 +23,8 @@ export interface Answer {
 export interface Obstacle {
   fault: Fault;
   error: string;
+  /** What would stop it all the same. */
+  also?: Fault[];
 }
 
 /** Who answers when a target is dialled. */
@@ -37,6 +39,8 @@ export interface Responder {
   assumptions?: string[];
   /** Only one of the answers is the real one, and objects do not say which. */
   ambiguous?: boolean;
+  /** Nothing that was read or observed knows the host. */
+  stranger?: boolean;
   /** Other names and addresses that lead to the same server, the most durable first. */
   aliases?: () => string[];
 }

@@ -1,0 +1,87 @@
+import { posix } from 'node:path';
+import { getOrCreate, uniqueBy } from '@/lib/collections';
+import { clusterNames } from '@/lib/graph/resolve/dns';
+import type { Cluster } from '@/lib/inventory/cluster';
+import { Service } from '@/lib/inventory/kinds/network';
+import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
+import type { Container } from '@/lib/inventory/kinds/workloads';
+import { hasLabels } from '@/lib/inventory/selectors';
+import { settingOf, type Value } from '@/lib/inventory/value';
+import { imageRepository, type Process } from '@/lib/workloads/process';
+import { commandsOf, environmentOf, flagsIn, type Setting, type Word } from '@/lib/workloads/settings';
+import type { Dialling } from './dialling';
+import { etcdctlDiallings } from './etcdctl';
+import { namedDiallings } from './named';
+import { programDiallings } from './programs';
+
+const ADDRESS_NAME =
+  /(url|uri|endpoint|addr|address|addresse|host|hostname|server|broker|target|upstream|backend|dsn|string)s?(=|$)/i;
+
+const mayBeAddress = (name: string, value: Value | undefined): boolean =>
+  (value === undefined || value.type === 'setting') &&
+  (ADDRESS_NAME.test(name) || settingOf(value)?.includes('://') === true);
+
+const hints = new WeakMap<Container | Secret | ConfigMap, boolean>();
+
+/** Most containers name no address. Objects keep their identity until they change, so each is looked at once. */
+export function mayDial(cluster: Cluster, namespace: string | undefined, container: Container): boolean {
+  const { env = [], envFrom = [], command = [], args = [] } = container;
+  const own = (): boolean =>
+    env.some(({ name = '', value }) => mayBeAddress(name, value)) ||
+    [...command, ...args].some((word) => /:\/\/|:\d|\$| /.test(word) || ADDRESS_NAME.test(word) || word === '-h');
+  return (
+    getOrCreate(hints, container, own) ||
+    envFrom.some(({ secretRef, configMapRef }) => {
+      const holder = secretRef
+        ? cluster.get(Secret, namespace, secretRef.name ?? '')
+        : cluster.get(ConfigMap, namespace, configMapRef?.name ?? '');
+      return (
+        holder &&
+        getOrCreate(hints, holder, () => Object.entries(holder.data).some(([key, value]) => mayBeAddress(key, value)))
+      );
+    })
+  );
+}
+
+/** `NAME=value` in a script, whether exported or put before a command. */
+const assignmentsIn = (command: readonly Word[]): Setting[] =>
+  command.flatMap(({ written, text, place }) => {
+    const [, name] = /^([A-Z_][A-Z\d_]*)=/.exec(written) ?? [];
+    return name === undefined ? [] : [{ name, text: text?.slice(name.length + 1), place }];
+  });
+
+/** A server is often told its own Service's name. */
+function isOwnService({ cluster, source }: Process, host: string): boolean {
+  const { namespace = '' } = source.ref;
+  return clusterNames(host, namespace).some((reading) => {
+    const selector = reading.namespace === namespace && cluster.get(Service, namespace, reading.name)?.spec?.selector;
+    return selector && Object.keys(selector).length > 0 && hasLabels(source.template.metadata?.labels, selector);
+  });
+}
+
+/** All that a process is seen to dial. A known program's reading of an address comes before the one by names. */
+export function diallingsOf(process: Process): Dialling[] {
+  const { container } = process;
+  const commands = commandsOf(process);
+  const assigned = commands.flatMap(assignmentsIn).map((setting) => [setting.name, setting] as const);
+  const variables = new Map([...environmentOf(process).variables, ...assigned]);
+  const entrypoint = container.command ? undefined : posix.basename(imageRepository(container.image));
+  const readings = commands.map((command, index) =>
+    programDiallings(command, variables, index === 0 && command[0]?.written !== 'sh' ? entrypoint : undefined),
+  );
+  const flags = commands.filter((_, index) => !readings[index]).flatMap(flagsIn);
+  const named = namedDiallings([
+    ...flags,
+    ...[...variables.values()].filter(({ name }) => !name.startsWith('ETCDCTL_')),
+  ]);
+  const known = readings.flatMap((diallings) => diallings ?? []);
+  // A script in the image may run etcdctl, which its variables then configure.
+  const hidden = [...etcdctlDiallings([], variables), ...named].filter(
+    ({ address, certainty }) =>
+      !known.some((other) => other.address.host === address.host) &&
+      (certainty === 'stated' || !isOwnService(process, address.host)),
+  );
+  return uniqueBy([...known, ...hidden], ({ address, transport, skip, ca }) =>
+    [address.host, address.port, transport, Boolean(skip), ca?.text].join(),
+  );
+}

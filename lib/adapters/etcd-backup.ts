@@ -1,0 +1,53 @@
+// adfinis/kubernetes-etcd-backup runs etcdctl from a script in its image, so its pod shows none of the flags.
+import type { Client } from '@/lib/graph/facts/client';
+import type { Container } from '@/lib/inventory/kinds/workloads';
+import { describeRef } from '@/lib/model/ref';
+import { imageRepository, processesOf, type Process } from '@/lib/workloads/process';
+import { environmentOf } from '@/lib/workloads/settings';
+import { WORKLOAD_KINDS, workloadsOf, type Workload } from '@/lib/workloads/workload';
+import type { KnownClient } from './clients';
+import { clientOf } from './clients/client';
+import { etcdctlDiallings } from './clients/etcdctl';
+
+const FILES = {
+  cacert: '/etc/kubernetes/pki/etcd-ca/ca.crt',
+  cert: '/etc/kubernetes/pki/etcd-peer/tls.crt',
+  key: '/etc/kubernetes/pki/etcd-peer/tls.key',
+};
+
+const isBackup = ({ image }: Container): boolean =>
+  image?.includes('etcd-backup') === true && /(^|\/)kubernetes-etcd-backup$/.test(imageRepository(image));
+
+const runsBackup = ({ template }: Workload): boolean => template.spec?.containers?.some(isBackup) ?? false;
+
+function clientsOf(process: Process): Client[] {
+  const { variables } = environmentOf(process);
+  const endpoint = variables.get('ENDPOINT');
+  if (!endpoint?.text) return [];
+  const flags = [
+    { ...endpoint, name: 'endpoints', text: `${endpoint.text}:2379` },
+    ...Object.entries(FILES).map(([name, text]) => ({ name, text, place: process.place })),
+  ];
+  return etcdctlDiallings(flags, variables).map((dialling) => ({
+    ...clientOf(process, dialling),
+    role: 'etcd backup',
+    consequence: `${describeRef(process.source.ref)} takes no snapshot of etcd.`,
+    assumptions: [
+      "The image's script runs etcdctl against ENDPOINT on port 2379, with the CA and the pair under /etc/kubernetes/pki.",
+    ],
+  }));
+}
+
+export const etcdBackup: KnownClient = {
+  title: 'kubernetes-etcd-backup',
+  assumes:
+    'Its script runs etcdctl against `ENDPOINT:2379`, with the CA and the client certificate at the paths where the chart mounts them.',
+  reads: WORKLOAD_KINDS,
+  speaksFor: runsBackup,
+  facts: (cluster) =>
+    workloadsOf(cluster)
+      .filter(runsBackup)
+      .flatMap((workload) => processesOf(cluster, workload))
+      .filter(({ container }) => isBackup(container))
+      .flatMap(clientsOf),
+};
