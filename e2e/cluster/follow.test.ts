@@ -1,4 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { catalog } from '@/lib/adapters';
 import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
 import type { Timing } from '@/server/sources/cluster/timing';
 import { authority, leaf, type TestCertificate } from '@/test/certificates';
@@ -169,7 +170,8 @@ test('where watch is forbidden it polls, and it notices rights that come and go'
 
 test('while the API server restarts the objects stay, marked stale, and then it recovers', async () => {
   const first = await issue('survivor');
-  const { cluster, onChange, holds } = await following({ timing: { ...QUICK, poll: 8000 } });
+  const kinds = [...catalog.kinds.values()];
+  const { cluster, onChange, holds } = await following({ kinds, timing: { ...QUICK, poll: 20_000 } });
   const kept = cluster.get(Secret, 'shop', 'survivor');
   await lab.restart(async () => {
     await waitFor('the stale mark', () => cluster.staleSince);
@@ -183,7 +185,7 @@ test('while the API server restarts the objects stay, marked stale, and then it 
 
   const second = await issue('survivor');
   await waitFor('the new certificate', () => holds('survivor', second));
-  const fresh = await read({ kubeconfig: lab.kubeconfig });
+  const fresh = await read({ kubeconfig: lab.kubeconfig, kinds });
   expect(cluster.list(Secret)).toEqual(fresh.list(Secret));
   expect(cluster.coverage).toEqual(fresh.coverage);
 });
