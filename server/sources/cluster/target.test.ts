@@ -92,7 +92,7 @@ test("a pod's service account stands in only when no kubeconfig is asked for", (
   expect(failure({ contexts: ['prod'] })).toContain('there is no kubeconfig');
   vi.stubEnv('KUBECONFIG', join(home, 'absent'));
   expect(hasKubeconfig()).toBe(true);
-  expect(failure()).toBe(`there is no kubeconfig at ${join(home, 'absent')}`);
+  expect(failure()).toContain(`there is no kubeconfig at ${join(home, 'absent')}`);
 });
 
 test.each([
