@@ -48,7 +48,7 @@ export function replaceStored(world: World, what: string, ...values: [Stored, ..
 
 /**
  * Sets a value of a Secret or ConfigMap to exactly these certificates. Undefined where that is no lasting fix or would
- * lose something: a controller writes the object, or the value also holds a key.
+ * lose something: a controller writes the object, or the value is a keystore or also holds a key.
  */
 export function storeCertificates(
   world: World,
@@ -57,8 +57,8 @@ export function storeCertificates(
   certificates: readonly Certificate[],
 ): FixStep | undefined {
   const { ref } = place;
-  const holdsKey = value.type === 'material' && value.keys.length > 0;
-  if (holdsKey || certificates.length === 0 || writersOf(world, ref).length > 0) return undefined;
+  const holdsMore = value.type === 'material' && (value.keys.length > 0 || value.inKeystore);
+  if (holdsMore || certificates.length === 0 || writersOf(world, ref).length > 0) return undefined;
   const pem = certificates.map(({ der }) => toPem(der)).join('');
   const content = { Secret: Buffer.from(pem).toString('base64'), ConfigMap: pem }[ref.kind];
   return content === undefined

@@ -1,4 +1,5 @@
 import { kindKey, type Kind } from './kind';
+import type { KubeObject } from './object';
 import type { ValueReader } from './value';
 
 /** What one adapter needs intake to keep. */
@@ -14,6 +15,8 @@ export interface Catalog {
   kinds: ReadonlyMap<string, Kind>;
   annotations: ReadonlySet<string>;
   readers: readonly ValueReader[];
+  /** Shown each object before and after intake, for what must be opened outside lib/. */
+  notice?(raw: Record<string, unknown>, object: KubeObject): void;
 }
 
 export function buildCatalog(needs: readonly Needs[]): Catalog {

@@ -131,7 +131,10 @@ export function intake(raw: unknown, catalog: Catalog, options: IntakeOptions = 
   const kind = catalog.kinds.get(kindKey({ group: groupOf(raw.apiVersion), kind: raw.kind }));
   if (!kind || kind.wants?.(raw) === false) return { type: 'ignored' };
   try {
-    return { type: 'kept', kind, object: cutDown(withoutNulls(raw) as typeof raw, kind, catalog, options) };
+    const stated = withoutNulls(raw) as typeof raw;
+    const object = cutDown(stated, kind, catalog, options);
+    if (!options.isEmbedded) catalog.notice?.(stated, object);
+    return { type: 'kept', kind, object };
   } catch (error) {
     if (!(error instanceof z.core.$ZodError || error instanceof RangeError)) throw error;
     const { name, namespace } = isRecord(raw.metadata) ? raw.metadata : {};

@@ -4,7 +4,7 @@ import { reduceSetting } from './settings';
 import { isSealed, OPAQUE, SEALED, type Value, type ValueReader, type ValueSite } from './value';
 
 /** Whatever these keys hold, somebody will try to load it as PEM. */
-const PEM_KEYS = new Set(['tls.crt', 'tls.key', 'ca.crt']);
+export const PEM_KEYS = new Set(['tls.crt', 'tls.key', 'ca.crt']);
 const LONGEST_TEXT = 4096;
 
 /** Reduces the value called `name` to what is safe and useful to keep. */

@@ -33,4 +33,6 @@ export interface Material {
   loadable: Certificate[];
   /** Set when a client that wants PEM would miss some or all of what is there. */
   defect?: Defect;
+  /** It came out of a JKS or PKCS#12 store, so PEM cannot take its place. */
+  inKeystore?: boolean;
 }

@@ -20,7 +20,7 @@ export function anchorFor(
   const certificate = path.at(-1);
   if (!certificate || !(certificate.isCA || path.length > 1 || isSelfSigned(certificate))) return undefined;
   const alone = placesOf(world, certificate, cluster.name).filter(
-    ({ value }) => value.certificates.length === 1 && value.keys.length === 0 && !value.defect,
+    ({ value }) => value.certificates.length === 1 && value.keys.length === 0 && !value.defect && !value.inKeystore,
   );
   const server = pairOf(answer.serving.presents);
   // A copy that the client can mount is best, then the server's own, which follows a renewal.

@@ -1,9 +1,11 @@
 import { catalog } from '@/lib/adapters';
 import { evaluate, findCertificate } from '@/lib/evaluate';
 import type { Observation } from '@/lib/graph/observation';
+import type { Catalog } from '@/lib/inventory/catalog';
 import type { Certificate } from '@/lib/pki/certificate';
 import { describeDefect } from '@/lib/pki/defects';
 import { readExpectedMaterial } from '@/lib/pki/read-material';
+import { withKeystores } from '@/server/keystores';
 import { readFlagFile, STANDARD_INPUT } from '@/server/read-file';
 import { Scanner } from '@/server/scanner/scanner';
 import { ScanError, type Source } from '@/server/sources/source';
@@ -23,16 +25,16 @@ async function readTrust(file: string): Promise<Certificate[]> {
 export const readsLiveCluster = ({ demo, from, context, kubeconfig }: Settings): boolean =>
   context.length > 0 || kubeconfig !== undefined || (!demo && from.length === 0);
 
-async function chooseSources(settings: Settings): Promise<Source[]> {
+async function chooseSources(settings: Settings, reading: Catalog): Promise<Source[]> {
   const { kubeconfig, context: contexts, namespace: namespaces, as, from } = settings;
   const sources: Source[] = [];
   if (from.length > 0) {
     const { fileSources } = await import('@/server/sources/files');
-    sources.push(...fileSources(from, catalog, namespaces));
+    sources.push(...fileSources(from, reading, namespaces));
   }
   if (readsLiveCluster(settings)) {
     const { clusterSources } = await import('@/server/sources/cluster');
-    sources.push(...(await clusterSources({ kubeconfig, contexts, namespaces, as }, catalog)));
+    sources.push(...(await clusterSources({ kubeconfig, contexts, namespaces, as }, reading)));
   }
   const twice = sources.find(({ name }, index) => sources.findIndex((other) => other.name === name) < index);
   if (twice) throw new ScanError(`two clusters are called ${twice.name}: rename one with --from NAME=PATH`);
@@ -59,7 +61,7 @@ export async function openScanner(settings: Settings, { live }: { live: boolean 
   const served = await readServed(settings.served);
   const opened = settings.demo
     ? await openDemo(settings)
-    : { sources: await chooseSources(settings), trust: [], served: [] };
+    : { sources: await withKeystores(catalog, (reading) => chooseSources(settings, reading)), trust: [], served: [] };
   const expiry = { warningDays: settings.expiryWarningDays, criticalDays: settings.expiryCriticalDays };
   const dnsOf = await readDnsSettings(settings, opened.sources);
   const basis = {

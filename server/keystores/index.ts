@@ -1,0 +1,112 @@
+// A keystore needs its own bytes and a password from some other object, and intake keeps neither. So they are held
+// here while a source is read, and each store that opens is then replaced by its certificates.
+import { isRecord } from '@/lib/collections';
+import type { Catalog } from '@/lib/inventory/catalog';
+import type { Cluster } from '@/lib/inventory/cluster';
+import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
+import type { KubeObject } from '@/lib/inventory/object';
+import { PEM_KEYS } from '@/lib/inventory/read-value';
+import type { Value } from '@/lib/inventory/value';
+import type { Source } from '@/server/sources/source';
+import { openKeystore } from './open-keystore';
+import { Passwords } from './passwords';
+
+type Holder = Secret | ConfigMap;
+
+const NAME_PASSWORDS = new Set(['Certificate', 'Bundle', 'Deployment', 'StatefulSet', 'DaemonSet', 'Job', 'CronJob']);
+
+const isLocked = ([key, value]: [string, Value]): boolean =>
+  value.type === 'material' && value.defect === 'keystore' && !PEM_KEYS.has(key);
+
+function bytesOf(raw: Record<string, unknown>, key: string): Buffer {
+  const at = (field: string): unknown => (isRecord(raw[field]) ? raw[field][key] : undefined);
+  const [plain, encoded] = raw.kind === Secret.kind ? [at('stringData'), at('data')] : [at('data'), at('binaryData')];
+  return plain === undefined ? Buffer.from(String(encoded), 'base64') : Buffer.from(String(plain));
+}
+
+class Keyring {
+  private readonly passwords = new Passwords();
+  /** The objects with stores that are still shut, and those stores by key. */
+  private readonly locked = new Map<Holder, Map<string, Buffer>>();
+  private reads = 0;
+
+  readonly notice = (raw: Record<string, unknown>, object: KubeObject): void => {
+    const { namespace = '', name } = object.metadata;
+    if (NAME_PASSWORDS.has(object.kind)) this.passwords.noticeSpec(namespace, raw.spec);
+    if (object.kind !== Secret.kind && object.kind !== ConfigMap.kind) return;
+    const { data } = object as Holder;
+    const stores = Object.entries(data).filter(isLocked);
+    for (const [key, value] of Object.entries(data)) {
+      if (value.type !== 'material')
+        this.passwords.noticeValue(namespace, name, key, () => bytesOf(raw, key), stores.length > 0);
+    }
+    // cert-manager writes its keystores together with the same certificates as PEM.
+    const isRepeat = 'tls.crt' in data && JSON.stringify(raw.metadata).includes('cert-manager.io/certificate-name');
+    if (stores.length > 0 && !isRepeat)
+      this.locked.set(object as Holder, new Map(stores.map(([key]) => [key, bytesOf(raw, key)])));
+  };
+
+  async during(read: () => Promise<Cluster[]>): Promise<Cluster[]> {
+    this.reads++;
+    try {
+      const clusters = await read();
+      await this.unlock(clusters);
+      return clusters;
+    } finally {
+      this.reads--;
+      this.forget();
+    }
+  }
+
+  private async unlock(clusters: readonly Cluster[]): Promise<void> {
+    for (const [object, stores] of this.locked) {
+      const kind = object.kind === Secret.kind ? Secret : ConfigMap;
+      const { namespace = '', name } = object.metadata;
+      const holdsIt = (cluster: Cluster): boolean => cluster.get(kind, namespace, name) === object;
+      if (!clusters.some(holdsIt)) continue;
+      this.locked.delete(object);
+      const data = { ...object.data };
+      for (const [key, bytes] of stores) {
+        const opened = await openKeystore(bytes, this.passwords.candidatesFor(namespace, name));
+        if (opened) data[key] = opened;
+      }
+      clusters.find(holdsIt)?.upsert(kind, { ...object, data } as Holder);
+    }
+  }
+
+  /** Drops what nothing has asked for, unless another source is still being read and may. */
+  private forget(): void {
+    if (this.reads > 0) return;
+    this.locked.clear();
+    this.passwords.forgetUnnamed();
+  }
+}
+
+function opening(source: Source, keyring: Keyring): Source {
+  let clusters: Cluster[] = [];
+  let unlocking: Promise<void> | undefined;
+  const follow: Source['follow'] = (onChange, signal) =>
+    source.follow?.(() => {
+      unlocking ??= keyring
+        .during(async () => clusters)
+        .then(() => {
+          unlocking = undefined;
+          onChange();
+        });
+    }, signal);
+  return {
+    name: source.name,
+    origin: source.origin,
+    read: async (report, signal) => (clusters = await keyring.during(() => source.read(report, signal))),
+    follow: source.follow && follow,
+  };
+}
+
+/** The sources that `open` makes, with their keystores opened wherever the password is empty or an object names it. */
+export async function withKeystores(
+  catalog: Catalog,
+  open: (catalog: Catalog) => Promise<Source[]>,
+): Promise<Source[]> {
+  const keyring = new Keyring();
+  return (await open({ ...catalog, notice: keyring.notice })).map((source) => opening(source, keyring));
+}
