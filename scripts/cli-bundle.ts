@@ -16,7 +16,7 @@ export async function bundleCli(outdir = join(ROOT, 'dist')): Promise<void> {
   await Promise.all([
     build({
       ...common,
-      entryPoints: { main: 'server/cli/main.ts' },
+      entryPoints: { main: 'server/cli/main.ts', 'jq-worker': 'server/jq/jq-worker.js' },
       target: 'node20.19',
       splitting: true,
       minifySyntax: true,

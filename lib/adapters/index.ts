@@ -24,6 +24,7 @@ import { prometheus } from './prometheus';
 import { replicas } from './replicas';
 import { reports } from './reports';
 import { scylla } from './scylla';
+import { selfIssuers } from './self-issuers';
 import { trustManager } from './trust-manager';
 
 /** Each replaces the general reading of the workloads that it speaks for. */
@@ -39,6 +40,7 @@ export const adapters: readonly Adapter[] = [
   workloadClients(knownClients),
   ...knownClients,
   gitOps,
+  selfIssuers,
   ingresses,
   gatewayApi,
   openShiftRoutes,

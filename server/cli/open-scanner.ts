@@ -5,9 +5,11 @@ import type { Catalog } from '@/lib/inventory/catalog';
 import type { Certificate } from '@/lib/pki/certificate';
 import { describeDefect } from '@/lib/pki/defects';
 import { readExpectedMaterial } from '@/lib/pki/read-material';
+import { openJq } from '@/server/jq';
 import { withKeystores } from '@/server/keystores';
 import { readFlagFile, STANDARD_INPUT } from '@/server/read-file';
 import { Scanner } from '@/server/scanner/scanner';
+import { desiredSource, type DesiredSource } from '@/server/sources/desired';
 import { ScanError, type Source } from '@/server/sources/source';
 import { readDnsSettings } from './cluster-dns';
 import type { Settings } from './options';
@@ -41,15 +43,20 @@ async function chooseSources(settings: Settings, reading: Catalog): Promise<Sour
   return sources;
 }
 
-async function openDemo(
-  settings: Settings,
-): Promise<{ sources: Source[]; trust: Certificate[]; served: Observation[] }> {
+interface Opened {
+  sources: Source[];
+  trust: Certificate[];
+  served: Observation[];
+  desired?: DesiredSource;
+}
+
+async function openDemo(settings: Settings): Promise<Opened> {
   if (settings.from.length > 0 || settings.namespace.length > 0 || readsLiveCluster(settings)) {
     throw new ScanError('--demo cannot be combined with --from, --kubeconfig, --context or --namespace');
   }
-  const { demoServed, demoSource, demoTrust } = await import('@/server/sources/demo');
+  const { demoDesired, demoServed, demoSource, demoTrust } = await import('@/server/sources/demo');
   const served = (await demoServed()).flatMap(({ address, chain }) => servedAt(address, chain));
-  return { sources: [demoSource(catalog)], served, trust: await demoTrust() };
+  return { sources: [demoSource(catalog)], served, trust: await demoTrust(), desired: demoDesired(catalog) };
 }
 
 /** A scanner for the sources that the settings name. It has not read them yet. */
@@ -57,9 +64,12 @@ export async function openScanner(settings: Settings, { live }: { live: boolean 
   if (settings.from.filter(({ path }) => path === STANDARD_INPUT).length > 1) {
     throw new ScanError('--from names standard input twice');
   }
+  if ([...settings.from, ...settings.desired].filter(({ path }) => path === STANDARD_INPUT).length > 1) {
+    throw new ScanError('standard input can be read only once, by --from or by --desired');
+  }
   const given = (await Promise.all(settings.trust.map(readTrust))).flat();
   const served = await readServed(settings.served);
-  const opened = settings.demo
+  const opened: Opened = settings.demo
     ? await openDemo(settings)
     : { sources: await withKeystores(catalog, (reading) => chooseSources(settings, reading)), trust: [], served: [] };
   const expiry = { warningDays: settings.expiryWarningDays, criticalDays: settings.expiryCriticalDays };
@@ -68,13 +78,17 @@ export async function openScanner(settings: Settings, { live }: { live: boolean 
     observations: [...served, ...opened.served],
     trust: [...opened.trust, ...given],
     policy: { expiry, accepted: settings.accepted },
+    jq: openJq(),
   };
   return new Scanner({
     sources: opened.sources,
+    desired:
+      settings.desired.length > 0 ? desiredSource(settings.desired, catalog, settings.namespace) : opened.desired,
     at: settings.at,
     live,
     judge: {
-      evaluate: (inventory, at) => evaluate({ ...basis, inventory, at, readAt: Date.now(), dns: dnsOf(inventory) }),
+      evaluate: (inventory, at, desired) =>
+        evaluate({ ...basis, inventory, at, desired, readAt: Date.now(), dns: dnsOf(inventory) }),
       certificateDer: (inventory, sha256) => findCertificate({ ...basis, inventory }, sha256)?.der,
     },
   });

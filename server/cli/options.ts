@@ -37,6 +37,10 @@ export const SOURCE_OPTIONS = {
     value: '[CLUSTER=]PATH',
     help: 'Read a file, a folder or - (standard input) in place of a live cluster',
   }),
+  desired: repeated(clusterPath, {
+    value: '[CLUSTER=]SOURCE',
+    help: 'Compare with the manifests in a file, a folder or - (standard input)',
+  }),
   demo: toggle(false, 'Read the built-in demo clusters'),
 } satisfies OptionTable;
 

@@ -37,6 +37,8 @@ export async function scan(settings: Settings): Promise<number> {
   if (output !== 'table' && posture.gaps.length > 0) {
     say(`trustmap: the result may be incomplete: it has ${count(posture.gaps.length, 'gap')}`);
   }
+  const unread = scanner.desiredFailures();
+  if (unread.length > 0) throw new ScanError(unread.join('; '));
   const fails = (finding: Finding): boolean =>
     failOn !== 'never' && isAtLeast(finding.severity, failOn) && !finding.accepted && (report.isNew?.(finding) ?? true);
   return posture.findings.some(fails) ? 1 : 0;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isDefined } from '@/lib/collections';
+import type { Desired } from '@/lib/drift/desired';
 import type { Cluster } from '@/lib/inventory/cluster';
 import type { FilePosition } from '@/lib/inventory/object';
 import type { Posture } from '@/lib/model/posture';
@@ -7,6 +8,7 @@ import type { Ref } from '@/lib/model/ref';
 import type { ScanProgress, ScanStatus } from '@/lib/model/status';
 import { isoTime, MINUTE } from '@/lib/text/time';
 import { describeFailure } from '@/server/failure';
+import type { DesiredSource } from '@/server/sources/desired';
 import type { Source } from '@/server/sources/source';
 import type { RunningScanner } from './current';
 import { Feed } from './feed';
@@ -22,12 +24,14 @@ const OTHER_TIMES_KEPT = 4;
 
 /** Everything that the scanner asks of lib/, with the trust and the policy already chosen. */
 export interface Judge {
-  evaluate(inventory: Cluster[], at: number): Posture;
+  evaluate(inventory: Cluster[], at: number, desired: readonly Desired[]): Posture;
   certificateDer(inventory: Cluster[], sha256: string): Uint8Array | undefined;
 }
 
 export interface ScannerOptions {
   sources: readonly Source[];
+  /** Read after the sources, at every rescan. */
+  desired?: DesiredSource;
   judge: Judge;
   /** Judge at this time, not at the present. */
   at?: number;
@@ -48,6 +52,8 @@ export class Scanner implements RunningScanner {
   private readonly otherTimes = new Map<number, Posture>();
   private readonly clock?: NodeJS.Timeout;
   private pending?: { timer: NodeJS.Timeout; due: number };
+  private readonly stopped = new AbortController();
+  private desired: Desired[] = [];
   private latest?: Posture;
   private revision = 0;
   private judgingFailure?: string;
@@ -94,6 +100,13 @@ export class Scanner implements RunningScanner {
       ?.find(ref)?.position;
   }
 
+  /** Why a source of desired state gave nothing, for each that did. */
+  desiredFailures(): string[] {
+    return this.desired
+      .flatMap(({ failed, gaps }) => (failed ? gaps.slice(0, 1) : []))
+      .map(({ resource, reason }) => `${resource}: ${reason}`);
+  }
+
   rescan(): Promise<void> {
     return this.read(this.feeds);
   }
@@ -104,6 +117,7 @@ export class Scanner implements RunningScanner {
   }
 
   stop(): void {
+    this.stopped.abort();
     clearInterval(this.clock);
     clearTimeout(this.pending?.timer);
     for (const feed of this.feeds) feed.stop();
@@ -116,8 +130,18 @@ export class Scanner implements RunningScanner {
     });
     this.notify();
     await Promise.all(reads);
+    if (this.options.desired) await this.readDesired(this.options.desired);
     // Of several callers who shared the reads, only the first has anything to judge.
     if (this.pending || !this.options.live) this.judge();
+  }
+
+  private async readDesired(source: DesiredSource): Promise<void> {
+    const inventory = this.inventory();
+    this.desired = await source(inventory, this.stopped.signal).catch((error: unknown) => {
+      const gaps = [{ resource: '--desired', reason: describeFailure(error) }];
+      return [{ cluster: inventory[0]?.name ?? '', renders: [], gaps, failed: true }];
+    });
+    if (this.options.live && !this.stopped.signal.aborted) this.judgeWithin(0);
   }
 
   /** Certificates expire while nothing changes, and a source that failed may be back. */
@@ -157,7 +181,7 @@ export class Scanner implements RunningScanner {
   }
 
   private evaluate(at: number): Posture {
-    const posture = this.options.judge.evaluate(this.inventory(), at);
+    const posture = this.options.judge.evaluate(this.inventory(), at, this.desired);
     return { ...posture, gaps: [...this.feeds.flatMap(({ gaps }) => gaps), ...posture.gaps] };
   }
 

@@ -13,6 +13,8 @@ export interface Writer {
   by: Ref;
   /** `cert-manager` */
   label: string;
+  /** It writes from a hook of the release, and does not watch the target in between. */
+  runsOnce?: boolean;
   renewsAt?: number;
   /** What the controller says is wrong, and how to see more. */
   trouble?: { evidence: Evidence[]; inspect: FixStep[] };

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { catalog } from '@/lib/adapters';
+import { APIService } from '@/lib/adapters/api-server/kinds';
 import { evaluate } from '@/lib/evaluate';
 import type { Observation } from '@/lib/graph/observation';
 import type { Finding } from '@/lib/model/finding';
@@ -89,7 +90,8 @@ describe('the demo', () => {
     const served = await demoServed();
     expect(served.map(({ address }) => address)).toEqual(served.map(({ chain }) => `${chain[0]?.ipAddresses[0]}:2379`));
     expect(served).toHaveLength(3);
-    const desired = (await demoDesired())['prod-eu'];
-    expect(desired?.find(({ kind }) => kind === 'APIService')?.spec).toMatchObject({ insecureSkipTLSVerify: false });
+    const desired = await demoDesired(catalog)([], new AbortController().signal);
+    const [render] = desired.find(({ cluster }) => cluster === 'prod-eu')!.renders;
+    expect(render?.objects.list(APIService)).toMatchObject([{ spec: { insecureSkipTLSVerify: false } }]);
   });
 });

@@ -1,12 +1,14 @@
+import { hash } from 'node:crypto';
+import { addDesired, noObjects } from '@/lib/drift/desired';
 import type { Catalog } from '@/lib/inventory/catalog';
 import { Cluster } from '@/lib/inventory/cluster';
 import { openDump } from '@/lib/inventory/dump';
 import type { Origin } from '@/lib/model/posture';
 import type { Certificate } from '@/lib/pki/certificate';
 import { readExpectedMaterial } from '@/lib/pki/read-material';
+import type { DesiredSource } from '../desired';
 import type { Source } from '../source';
 import type { Estate } from './estate';
-import type { Manifest } from './manifests';
 import type { Site } from './site';
 
 const ORIGIN: Origin = { type: 'demo', description: 'built-in demo' };
@@ -46,6 +48,13 @@ export async function demoServed(): Promise<{ address: string; chain: Certificat
 }
 
 /** The demo's `--desired`: the manifests in its company's Git repository, by cluster. */
-export async function demoDesired(): Promise<Record<string, Manifest[]>> {
-  return Object.fromEntries((await estate()).sites.map(({ plan, desired }) => [plan.name, desired]));
-}
+export const demoDesired =
+  (catalog: Catalog): DesiredSource =>
+  async () =>
+    (await estate()).sites.map(({ plan, desired }) => {
+      const objects = noObjects();
+      for (const manifest of desired) addDesired(objects, manifest, catalog);
+      const label = `git.example.com/platform/clusters.git, ${plan.name}/`;
+      const source = { type: 'git', label, revision: hash('sha1', plan.name), age: 'current' } as const;
+      return { cluster: plan.name, renders: [{ source, objects }], gaps: [] };
+    });

@@ -1,0 +1,50 @@
+import { uniqueBy } from '@/lib/collections';
+import { addDesired, noObjects, type Desired } from '@/lib/drift/desired';
+import type { Catalog } from '@/lib/inventory/catalog';
+import { findFiles, type FoundFile } from '../files/find-files';
+import { labelOf, readFiles } from '../files/read-files';
+
+type Reading = Omit<Desired, 'cluster'>;
+
+async function readManifestFiles(
+  path: string,
+  files: readonly FoundFile[],
+  { catalog, namespace, signal }: { catalog: Catalog; namespace?: string; signal: AbortSignal },
+): Promise<Reading> {
+  const objects = noObjects();
+  let found = 0;
+  const losses = await readFiles(files, {
+    signal,
+    report: () => undefined,
+    take(raw, position) {
+      found++;
+      addDesired(objects, raw, catalog, { namespace, position });
+    },
+  });
+  const label = labelOf(path);
+  const gaps = uniqueBy(losses, ({ file }) => file).map(({ file, reason }) => ({
+    resource: `--desired ${file}`,
+    reason,
+  }));
+  if (found > 0) {
+    return { renders: [{ source: { type: 'files', label, age: 'current' }, objects, madeAt: Date.now() }], gaps };
+  }
+  const empty = { resource: `--desired ${label}`, reason: 'no Kubernetes objects found' };
+  return { renders: [], gaps: gaps.length > 0 ? gaps : [empty], failed: true };
+}
+
+/** Reads the plain manifests in a file, a folder or a pipe. A pipe is read once, and its result kept. */
+export function manifestReader(
+  path: string,
+  catalog: Catalog,
+  namespace: string | undefined,
+): (signal: AbortSignal) => Promise<Reading> {
+  let readOnce: Promise<Reading> | undefined;
+  return async (signal) => {
+    const files = readOnce ? [] : await findFiles([path]);
+    if (readOnce) return readOnce;
+    const reading = readManifestFiles(path, files, { catalog, namespace, signal });
+    if (files.some(({ stream }) => stream)) readOnce = reading;
+    return reading;
+  };
+}
