@@ -62,5 +62,5 @@ export function viewRoute<Shape extends z.ZodRawShape>(
 
 const isKey = (step: PropertyKey): step is string => typeof step === 'string';
 
-/** The time of the posture that is not a projection. */
-export const presentTime = (): string | undefined => currentScanner().posture()?.at;
+/** The posture that is not a projection. */
+export const presentPosture = (): Posture | undefined => currentScanner().posture();

@@ -18,8 +18,11 @@ function Identity({ row: { sha256, label, type, selfSigned, issuer } }: { row: C
       </Link>
       <p className="text-xs leading-5 text-muted">
         {TYPE_LOOKS[type].label}
-        {type !== 'root' && (selfSigned ? ', self-signed' : <> from {issuer}</>)} ·{' '}
-        <span className="name">{sha256.slice(0, 8)}</span>
+        {type !== 'root' && (selfSigned ? ', self-signed' : <> from {issuer}</>)}
+        <span className="max-xl:hidden">
+          {' '}
+          · <span className="name">{sha256.slice(0, 8)}</span>
+        </span>
       </p>
     </>
   );

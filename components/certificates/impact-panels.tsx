@@ -63,7 +63,7 @@ function Obstacle({ lead, list, children }: { lead: string; list: Sample<unknown
 
 const connectionItem = (connection: ConnectionRow): ReactNode => (
   <li key={connection.id} className="text-muted">
-    <VerdictBadge verdict={connection.verdict} /> <ConnectionLink connection={connection} /> from {connection.client}
+    <VerdictBadge verdict={connection.verdict} /> <ConnectionLink connection={connection} /> · {connection.client}
   </li>
 );
 

@@ -24,7 +24,23 @@ interface Props<Row> {
   note?: Column<Row>;
 }
 
+const WHY: Column<ConnectionRow> = {
+  header: 'Why',
+  className: 'w-[24%]',
+  cell: ({ reason, renewsAt }) => (
+    <>
+      {reason && (
+        <p title={reason} className="line-clamp-2">
+          <Prose text={reason} />
+        </p>
+      )}
+      <Renewal renewsAt={renewsAt} />
+    </>
+  ),
+};
+
 export function ConnectionTable<Row extends ConnectionRow>({ connections, at, note }: Props<Row>): ReactNode {
+  const explanation = note ?? (connections.some(({ reason }) => reason) ? WHY : undefined);
   const columns: Column<Row>[] = [
     { header: 'Verdict', className: 'w-31', cell: ({ verdict }) => <VerdictBadge verdict={verdict} /> },
     {
@@ -33,26 +49,13 @@ export function ConnectionTable<Row extends ConnectionRow>({ connections, at, no
         <>
           <ConnectionLink connection={connection} />
           <p className="text-xs leading-5 text-muted">
-            {connection.role}, from {connection.client}
+            {connection.client} · {connection.role}
           </p>
         </>
       ),
     },
     { header: 'Declared by', cell: ({ declaredBy }) => <ObjectCell object={declaredBy} /> },
-    note ?? {
-      header: 'Why',
-      className: 'w-[24%]',
-      cell: ({ reason, renewsAt }) => (
-        <>
-          {reason && (
-            <p title={reason} className="line-clamp-2">
-              <Prose text={reason} />
-            </p>
-          )}
-          <Renewal renewsAt={renewsAt} />
-        </>
-      ),
-    },
+    ...(explanation ? [explanation] : []),
     {
       header: 'Chain expires',
       className: 'w-32',

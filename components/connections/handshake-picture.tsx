@@ -73,8 +73,7 @@ function StepBox({ step: { link, caption, name, details, certificate, mark } }: 
       className={clsx(
         'flex min-w-0 flex-1 flex-col rounded-md border',
         alarming && TONES[MARKS[mark.type].tone].border,
-        !name && 'border-dashed',
-        !name && !alarming && 'border-line-strong',
+        (mark?.type === 'unknown' || mark?.type === 'skipped') && 'border-dashed border-line-strong',
       )}
     >
       <div className="flex-1 space-y-1 px-2.5 py-2">

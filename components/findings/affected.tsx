@@ -9,11 +9,11 @@ import { refKey } from '@/lib/model/ref';
 import type { FoundFinding } from '@/lib/views/finding-view';
 import { FindingItems } from './finding-table';
 
-export function AffectedObjects({ view: { objects, finding } }: { view: FoundFinding }): ReactNode {
+function AffectedObjects({ view: { objects, finding } }: { view: FoundFinding }): ReactNode {
   const [, setPage] = usePage('objectPage');
   return (
     <Panel title="Objects involved" note={objects.total} flush>
-      <ul className="space-y-1 px-4 py-3">
+      <ul className="grid gap-x-6 gap-y-1 px-4 py-3 lg:grid-cols-2">
         {objects.items.map((object) => (
           <li key={refKey(object)}>
             <ObjectRef object={object} within={finding.cluster} />
@@ -25,7 +25,8 @@ export function AffectedObjects({ view: { objects, finding } }: { view: FoundFin
   );
 }
 
-export function Affected({ view: { connections, certificates, others, at } }: { view: FoundFinding }): ReactNode {
+export function Affected({ view }: { view: FoundFinding }): ReactNode {
+  const { connections, certificates, others, at } = view;
   const [, setPage] = usePage();
   return (
     <>
@@ -48,6 +49,7 @@ export function Affected({ view: { connections, certificates, others, at } }: { 
           <CertificateTable certificates={certificates.items} at={at} />
         </Panel>
       )}
+      <AffectedObjects view={view} />
       {others.length > 0 && (
         <Panel title="The same finding in other clusters" flush>
           <FindingItems findings={others} />

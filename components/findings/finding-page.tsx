@@ -19,7 +19,7 @@ import { connectionPath, withQuery } from '@/lib/model/paths';
 import { count } from '@/lib/text/words';
 import type { FindingLink } from '@/lib/views/finding-link';
 import type { FindingView, FoundFinding } from '@/lib/views/finding-view';
-import { Affected, AffectedObjects } from './affected';
+import { Affected } from './affected';
 import { EvidencePanel } from './evidence-panel';
 import { FindingNotices } from './finding-notices';
 import { FixPanel } from './fix-panel';
@@ -45,7 +45,7 @@ function Picture({ view: { finding, handshake, ladder, connections, at } }: { vi
             Handshake <VerdictBadge verdict={connection.verdict} />
           </span>
         }
-        note={connections.total > 1 ? `the worst of ${count(connections.total, 'connection')}` : undefined}
+        note={connections.total > 1 ? `one of  ${count(connections.total, 'connection')}` : undefined}
         actions={
           <Link href={connectionPath(connection.id)} className="link text-muted">
             Open the connection
@@ -97,11 +97,7 @@ function Found({ view, link }: { view: FoundFinding; link: FindingLink }): React
           <FixPanel fix={finding.fix} />
           <Assumptions assumptions={handshake?.assumptions ?? []} />
         </div>
-        <div className="min-w-0 space-y-4">
-          <EvidencePanel evidence={evidence} cluster={finding.cluster} />
-
-          <AffectedObjects view={view} />
-        </div>
+        <EvidencePanel evidence={evidence} cluster={finding.cluster} />
       </div>
       <Affected view={view} />
     </Page>

@@ -41,7 +41,7 @@ export function FixPanel({ fix }: { fix: FixStep[] }): ReactNode {
       {fix.length === 0 && <p className="text-muted">This finding asks for no change.</p>}
       {waysOf(fix).map((steps, index) => (
         <div key={index}>
-          {index > 0 && <p className="my-3 flex items-center gap-3 caption after:flex-1 after:border-t">Or instead</p>}
+          {index > 0 && <p className="my-3 flex items-center gap-3 caption after:flex-1 after:border-t">Alternative</p>}
           <Way steps={steps} />
         </div>
       ))}

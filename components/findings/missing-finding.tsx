@@ -42,6 +42,18 @@ function Reasons({ view, link }: { view: MissingFinding; link: FindingLink }): R
 }
 
 export function MissingFindingPage({ view, link }: { view: MissingFinding; link: FindingLink }): ReactNode {
+  if (view.successors.length > 0) {
+    return (
+      <Page
+        title="At this date, the finding has become another"
+        eyebrow={<Breadcrumb href="/findings">Findings</Breadcrumb>}
+      >
+        <Panel className="max-w-4xl" flush>
+          <FindingItems findings={view.successors} />
+        </Panel>
+      </Page>
+    );
+  }
   return (
     <Page
       title={view.cluster ? `This finding is not in ${view.cluster} now` : 'This finding is not in this scan'}

@@ -1,4 +1,4 @@
-import { CalendarCheck, CalendarClock } from 'lucide-react';
+import { CalendarCheck, CalendarClock, TriangleAlert } from 'lucide-react';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/data/use-api';
@@ -48,6 +48,12 @@ function BreakItem({ entry, at }: { entry: ComingBreak; at: string }): ReactNode
         <p className="flex flex-wrap gap-x-3 text-xs leading-5 text-muted">
           {where && <ObjectRef object={where} />}
           <Renewal renewsAt={renewsAt} />
+          {cause === 'expiry' && !renewsAt && (
+            <span className="inline-flex items-center gap-1 text-warn">
+              <TriangleAlert aria-hidden className="size-3" />
+              No known renewal
+            </span>
+          )}
         </p>
       </div>
       <Link

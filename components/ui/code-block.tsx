@@ -2,7 +2,30 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { CopyButton } from './copy-button';
 
-/** Something to read and paste. Long lines wrap, so that a screenshot or a print holds all of it. */
+/** A long run of base64, or a flag short enough to keep on one line. */
+const SPECIAL = /([A-Za-z\d+/]{200,}={0,2}|(?<=\s)--?[a-z]\S{0,38}(?=\s|$))/;
+
+/** Base64 is only clipped from view, so that selecting the text still copies all of it. */
+function laidOut(code: string): ReactNode {
+  return code.split(SPECIAL).map((part, index) =>
+    index % 2 === 0 ? (
+      part
+    ) : (
+      <span
+        key={index}
+        className={
+          part.startsWith('-')
+            ? 'whitespace-nowrap'
+            : 'inline-block max-w-[32ch] truncate indent-0 align-top text-muted print:inline print:whitespace-normal'
+        }
+      >
+        {part}
+      </span>
+    ),
+  );
+}
+
+/** Something to read and paste. Long lines wrap, so that nothing hides behind a scroll bar in a screenshot. */
 export function CodeBlock({
   code,
   label = 'code',
@@ -15,7 +38,7 @@ export function CodeBlock({
   return (
     <div className={clsx('relative flex items-start rounded-md border bg-canvas', className)}>
       <pre className="min-w-0 flex-1 py-2 pl-3 font-mono text-xs leading-5 wrap-anywhere whitespace-pre-wrap [text-indent:2ch_hanging_each-line]">
-        <code>{code.trimEnd()}</code>
+        <code>{laidOut(code.trimEnd())}</code>
       </pre>
       <CopyButton text={code} variant="ghost" aria-label={`Copy ${label}`} className="m-1 print:hidden" />
     </div>

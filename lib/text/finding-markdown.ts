@@ -13,7 +13,7 @@ function evidenceLine({ ref, field, text }: Evidence): string {
 }
 
 const fixBlocks = ({ text, code, language, alternative }: FixStep): (string | undefined)[] => [
-  `${alternative ? '**Or:** ' : ''}${prose(text)}`,
+  `${alternative ? '**Alternative:** ' : ''}${prose(text)}`,
   code && fenced(code, language),
 ];
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { authority, leaf } from '@/test/certificates';
+import { authority, DAY, leaf } from '@/test/certificates';
 import { admissionWebhook, namespace, tlsSecret } from '@/test/objects';
 import { findingOf, scan } from '@/test/scan';
 import { findingView } from './finding-view';
@@ -41,6 +41,14 @@ describe('a link', () => {
       others: [{}, {}],
     });
   });
+});
+
+it('leads from an expiring finding to the expired one that it becomes in a projection', () => {
+  const ca = authority('ca');
+  const objects = admissionWebhook({ ca, chain: [leaf(ca, ['policy.guard.svc'], { from: -300, to: 5 })] });
+  const [present, later] = [scan(objects), scan(objects, { at: Date.now() + 10 * DAY })];
+  const view = findingView(later, findingOf(present, 'certificate-expiring'), present);
+  expect(view).toMatchObject({ found: false, successors: [{ rule: 'certificate-expired' }] });
 });
 
 it('draws the chain for a finding without a connection', () => {

@@ -41,6 +41,8 @@ export interface MissingFinding {
   /** What this scan calls the link's cluster, if it has it. */
   cluster?: string;
   others: FindingRow[];
+  /** In a projection, the findings that take over from the present one. */
+  successors: FindingRow[];
 }
 
 export type FindingView = FoundFinding | MissingFinding;
@@ -64,13 +66,24 @@ function pictureOf(
   return { ladder: path && ladderOf(posture, path, []) };
 }
 
+function successorsOf(earlier: Finding | undefined, posture: Posture): FindingRow[] {
+  return posture.findings
+    .filter(({ cluster, about }) => cluster === earlier?.cluster && about === earlier.about)
+    .map((finding) => findingRow(posture, finding));
+}
+
+/** `present` is the posture that is not a projection. */
 export function findingView(
   posture: Posture,
   query: FindingLink & { page?: number; objectPage?: number },
+  present = posture,
 ): FindingView {
   const { finding, linked, others: twins } = resolveLink(posture, query);
   const others = twins.map((twin) => findingRow(posture, twin));
-  if (!finding) return { found: false, cluster: linked?.name, others };
+  if (!finding) {
+    const successors = successorsOf(resolveLink(present, query).finding, posture);
+    return { found: false, cluster: linked?.name, others, successors };
+  }
 
   const { explanation, logLine, consequence, fix } = finding;
   const connections = finding.connections.map((id) => connectionsById(posture).get(id)).filter(isDefined);

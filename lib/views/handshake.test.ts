@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { authority, leaf } from '@/test/certificates';
-import { admissionWebhook, type WebhookScenario } from '@/test/objects';
+import { admissionWebhook, tlsSecret, type WebhookScenario } from '@/test/objects';
 import { scan } from '@/test/scan';
 import { handshakeSteps } from './handshake';
 
@@ -34,6 +34,22 @@ it.each<[string, WebhookScenario, string]>([
 it('marks a certificate that is about to expire on a connection that still works', () => {
   const steps = stepsOf({ chain: [leaf(ca, [NAME], { from: -300, to: 5 })] });
   expect(steps[3]!.mark).toEqual({ type: 'expiring', text: 'Expires in 5 days' });
+});
+
+it('tells two CAs of one name apart', () => {
+  const stale = authority('root');
+  const steps = stepsOf({ bundle: stale.pem, secret: tlsSecret('guard', 'policy-tls', [leaf(ca, [NAME])], ca) });
+  expect(steps.slice(4).map(({ details }) => details.at(-1))).toEqual(
+    [ca, stale].map(({ sha256 }) => `SHA-256 ${sha256.slice(0, 8)}`),
+  );
+});
+
+it('puts the break at an intermediate that is not sent, under a root that is trusted', () => {
+  const steps = stepsOf({ secret: tlsSecret('guard', 'policy-tls', [leaf(issuing, [NAME])], issuing) });
+  expect(steps.slice(4)).toMatchObject([
+    { name: 'issuing', mark: { type: 'broken' } },
+    { link: 'anchor', name: 'root' },
+  ]);
 });
 
 it('draws an issuer that nothing holds', () => {

@@ -1,5 +1,5 @@
 import { isDefined } from '@/lib/collections';
-import type { Connection, Link } from '@/lib/model/connection';
+import type { Connection, Link, TrustPool } from '@/lib/model/connection';
 import type { CertificateSummary, Posture } from '@/lib/model/posture';
 import { describeRef, qualifiedName } from '@/lib/model/ref';
 import { relativeTime, utcDay } from '@/lib/text/time';
@@ -28,21 +28,29 @@ function certificateStep(posture: Posture, link: Link, caption: string, certific
   const { label, sha256, notAfter } = certificate;
   const end = Date.parse(notAfter);
   const state = dateState(certificate, posture.at);
-  const details = [`${state === 'expired' ? 'Expired' : 'Until'} ${utcDay(end)} · ${sha256.slice(0, 8)}`];
+  const details = [`${state === 'expired' ? 'Expired' : 'Until'} ${utcDay(end)} `];
   const step = { link, caption, name: label, certificate: sha256, details };
   if (state !== 'expiring') return step;
   return { ...step, mark: { type: 'expiring', text: `Expires ${relativeTime(end, Date.parse(posture.at))}` } };
 }
 
-function dialSteps({ client, role, name, address, server, declaredBy, verdict }: Connection): Step[] {
+function clientStep(posture: Posture, { client, role, clientCertificate }: Connection): Step {
+  const step: Step = { link: 'client', caption: 'Client', name: client, details: [role] };
+  const own = certificatesByHash(posture).get(clientCertificate?.chain[0] ?? '');
+  if (!own) return step;
+  const { details, mark } = certificateStep(posture, 'client', step.caption, own);
+  return { ...step, details: [role, `Presents ${own.label}`, ...details], mark };
+}
+
+function dialSteps({ name, address, server, declaredBy, verdict }: Connection): Step[] {
   const dialsName = address === name || address.startsWith(`${name}:`);
+  const object = server.ref && server.label === describeRef(server.ref) ? server.ref : undefined;
   const elsewhere = server.ref && server.ref.cluster !== declaredBy.cluster ? server.ref.cluster : undefined;
   const serverDetails = [
     server.workload && `${server.workload.kind} ${server.workload.name}`,
     elsewhere && `In cluster ${elsewhere}`,
   ];
   return [
-    { link: 'client', caption: 'Client', name: client, details: [role] },
     {
       link: 'name',
       caption: verdict === 'plaintext' || verdict === 'unverified' ? 'Dials' : 'Verifies the name',
@@ -51,8 +59,8 @@ function dialSteps({ client, role, name, address, server, declaredBy, verdict }:
     },
     {
       link: 'server',
-      caption: server.ref?.kind ?? 'Server',
-      name: server.ref && server.label === describeRef(server.ref) ? qualifiedName(server.ref) : server.label,
+      caption: object?.kind ?? 'Server',
+      name: object ? qualifiedName(object) : server.label,
       details: serverDetails.filter(isDefined),
     },
   ];
@@ -71,7 +79,7 @@ function leafStep(posture: Posture, { presented, broken }: Connection, leaf: Cer
     return {
       link: 'certificate',
       caption,
-      details: [presented?.description.replaceAll('`', '') ?? 'No known certificate'],
+      details: [capitalise(presented?.description.replaceAll('`', '') ?? 'no known certificate')],
     };
   const step = certificateStep(posture, 'certificate', caption, leaf);
   const details = [sansOf(leaf, broken?.link === 'name'), leaf.selfSigned && 'Self-signed'].filter(
@@ -90,11 +98,25 @@ function anchorStep(posture: Posture, { trust }: Connection, anchor: Certificate
   return { ...step, details: [...details, ...step.details] };
 }
 
+const holds = ({ type, anchors }: TrustPool, { sha256, publicRoot }: CertificateSummary): boolean =>
+  anchors.includes(sha256) || (publicRoot && (type === 'public' || type === 'callers'));
+
+/** Certificates that share a name differ by their fingerprints. */
+const toldApart = (steps: Step[]): Step[] =>
+  steps.map((step) => {
+    const hasNamesake = steps.some((other) => other.name === step.name && other.certificate !== step.certificate);
+    return hasNamesake && step.certificate
+      ? { ...step, details: [...step.details, `SHA-256 ${step.certificate.slice(0, 8)}`] }
+      : step;
+  });
+
 function chainSteps(posture: Posture, connection: Connection): Step[] {
-  const { presented, anchored } = connection;
+  const { presented, trust } = connection;
   const path = connection.path.map((hash) => certificatesByHash(posture).get(hash)).filter(isDefined);
   const leaf = certificatesByHash(posture).get(presented?.chain[0] ?? '');
   const top = path.at(-1);
+  // A chain that lacks an intermediate is not anchored, though its root is one that the client trusts.
+  const anchored = connection.anchored || (top !== undefined && holds(trust, top));
   const issuers = path.filter((certificate) => certificate !== leaf && !(anchored && certificate === top));
   const unseen: Step[] =
     top && !anchored && !top.selfSigned
@@ -140,8 +162,9 @@ function verdictMarks(steps: Step[], { verdict, broken, presented }: Connection)
 /** A connection from the client to the anchor, with the link that decides its verdict marked. */
 export function handshakeSteps(posture: Posture, connection: Connection): Step[] {
   const steps = [
+    clientStep(posture, connection),
     ...dialSteps(connection),
-    ...(connection.verdict === 'plaintext' ? [] : chainSteps(posture, connection)),
+    ...(connection.verdict === 'plaintext' ? [] : toldApart(chainSteps(posture, connection))),
   ];
   const marks = new Map(verdictMarks(steps, connection));
   return steps.map((step) => ({ ...step, mark: marks.get(step) ?? step.mark }));

@@ -56,6 +56,14 @@ describe('the status', () => {
   });
 });
 
+it('expects nothing of a renewed leaf whose CA has expired too', () => {
+  const now = Date.now();
+  const posture = scan(admissionWebhook({ ca: authority('short-ca', { to: 350 }) }), { at: now + 400 * DAY });
+  const renewsAt = isoTime(now + 200 * DAY);
+  const certificates = posture.certificates.map((each) => (each.isCA ? each : { ...each, renewsAt }));
+  expect(overview({ ...posture, certificates }, isoTime(now)).status).toMatchObject({ level: 'broken', caveats: [] });
+});
+
 it('groups unknowns by what would settle them', () => {
   const { unknowns } = overview(scan([...opaque('shop'), ...opaque('blog')]));
   expect(unknowns.items).toMatchObject([{ settledBy: expect.stringContaining('--served'), connections: { total: 2 } }]);

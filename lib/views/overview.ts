@@ -7,7 +7,7 @@ import { unknownGroups } from '@/lib/report/summary';
 import { count, listOf } from '@/lib/text/words';
 import { awaitsRenewal } from './dates';
 import { mapItems, sampleOf } from './paging';
-import { connectionRow, expiredLink, findingRow, type ConnectionRow, type FindingRow } from './rows';
+import { connectionRow, expiredLinks, findingRow, type ConnectionRow, type FindingRow } from './rows';
 
 interface Counts {
   verdicts: Record<Verdict, number>;
@@ -74,8 +74,8 @@ function headline(posture: Posture, counts: Counts, projected: boolean): Pick<St
 
 function statusOf(posture: Posture, counts: Counts, present: string): Status {
   const renewable = posture.connections.filter((connection) => {
-    const expired = expiredLink(posture, connection);
-    return expired && awaitsRenewal(expired, present);
+    const expired = expiredLinks(posture, connection);
+    return expired.length > 0 && expired.every((certificate) => awaitsRenewal(certificate, present));
   });
   const accepted = posture.findings.filter((finding) => finding.accepted);
   const { unverified } = counts.verdicts;

@@ -1,3 +1,4 @@
+import { unique } from '@/lib/collections';
 import type { Connection, Expiry, Verdict } from '@/lib/model/connection';
 import type { Finding } from '@/lib/model/finding';
 import { findingPath } from '@/lib/model/paths';
@@ -48,12 +49,13 @@ export interface ConnectionRow extends Pick<Connection, 'id' | 'verdict' | 'role
   renewsAt?: string;
 }
 
-/** The certificate that breaks a connection by having expired. */
-export function expiredLink(posture: Posture, { verdict, broken }: Connection): CertificateSummary | undefined {
-  const certificate = certificatesByHash(posture).get(broken?.certificate ?? '');
-  return verdict === 'fails' && certificate && dateState(certificate, posture.at) === 'expired'
-    ? certificate
-    : undefined;
+/** The expired certificates on the path of a connection that fails at one of them. */
+export function expiredLinks(posture: Posture, { verdict, broken, path }: Connection): CertificateSummary[] {
+  if (verdict !== 'fails' || !broken?.certificate) return [];
+  const expired = unique([broken.certificate, ...path])
+    .flatMap((hash) => certificatesByHash(posture).get(hash) ?? [])
+    .filter((certificate) => dateState(certificate, posture.at) === 'expired');
+  return expired[0]?.sha256 === broken.certificate ? expired : [];
 }
 
 function reasonOf({ verdict, broken, unknown, error }: Connection): string | undefined {
@@ -64,7 +66,9 @@ function reasonOf({ verdict, broken, unknown, error }: Connection): string | und
 
 export function connectionRow(posture: Posture, connection: Connection): ConnectionRow {
   const { id, verdict, role, client, name, declaredBy, expiry } = connection;
-  const renewsAt = expiredLink(posture, connection)?.renewsAt;
+  const expired = expiredLinks(posture, connection);
+  // A new leaf mends nothing under an issuer that has expired too.
+  const renewsAt = expired.every((certificate) => certificate.renewsAt) ? expired[0]?.renewsAt : undefined;
   return { id, verdict, role, client, name, declaredBy, reason: reasonOf(connection), expiresAt: expiry?.at, renewsAt };
 }
 

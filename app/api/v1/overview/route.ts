@@ -1,4 +1,4 @@
-import { presentTime, viewRoute } from '@/app/api/view-route';
+import { presentPosture, viewRoute } from '@/app/api/view-route';
 import { overview } from '@/lib/views/overview';
 
-export const GET = viewRoute({}, (posture) => overview(posture, presentTime()));
+export const GET = viewRoute({}, (posture) => overview(posture, presentPosture()?.at));

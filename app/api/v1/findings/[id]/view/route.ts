@@ -1,6 +1,8 @@
-import { param, viewRoute } from '@/app/api/view-route';
+import { param, presentPosture, viewRoute } from '@/app/api/view-route';
 import { findingView } from '@/lib/views/finding-view';
 
 const { id, text, page } = param;
 
-export const GET = viewRoute({ id, cluster: text, uid: text, page, objectPage: page }, findingView);
+export const GET = viewRoute({ id, cluster: text, uid: text, page, objectPage: page }, (posture, query) =>
+  findingView(posture, query, presentPosture()),
+);
