@@ -2,7 +2,8 @@
 import { execSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 
-const run = (command) => execSync(command, { stdio: 'inherit' });
+// `npm pack` prints the tarball's name on standard output, and scripts read it there.
+const run = (command) => execSync(command, { stdio: ['ignore', process.stderr, process.stderr] });
 
 // For `npm install --global <git URL>`, npm passes --global on to its install in the clone. That leaves the clone without
 // its devDependencies and, unless --install-links is set, the package as a link to the clone, which npm then deletes.
