@@ -1,5 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** Twelve hex digits that depend on nothing but the parts. They end up in links, so the recipe must never change. */
-export const stableId = (parts: readonly string[]): string =>
-  createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 12);
+export const stableId = (parts: readonly string[]): string => hash('sha256', JSON.stringify(parts)).slice(0, 12);

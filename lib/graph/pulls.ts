@@ -12,7 +12,7 @@ import { perWorld, type World } from './world';
 
 const REFUSED =
   /\b40[13]\b|unauthori[sz]ed|failed to authorize|access denied|denied: |authentication required|no basic auth credentials|forbidden/i;
-const WAITING_TO_PULL = new Set(['ErrImagePull', 'ImagePullBackOff']);
+export const WAITING_TO_PULL = new Set(['ErrImagePull', 'ImagePullBackOff']);
 
 export interface Refusal {
   pod: Pod;

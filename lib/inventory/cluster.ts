@@ -30,6 +30,8 @@ export class Cluster {
   coverage: Coverage = { read: {} };
   /** Set while its API server is away: the objects are those known at this time. */
   staleSince?: string;
+  /** Tells the changes that whoever judges this cluster does not need to hear of. They are stored all the same. */
+  isIdle?: (before: KubeObject | undefined, after: KubeObject | undefined) => boolean;
   private readonly shelves = new Map<string, Shelf>();
   private readonly gapsByKey = new Map<string, Gap>();
 
@@ -48,7 +50,7 @@ export class Cluster {
     return this.setGap(describeRef(ref), reason, localKey(ref));
   }
 
-  /** Returns whether anything changed. An equal object keeps the old one's identity, and with it its caches. */
+  /** Returns whether that calls for a new judgement. An equal object keeps the old one's identity, and with it its caches. */
   upsert(kind: Kind, object: KubeObject): boolean {
     const { namespace, name } = object.metadata;
     const shelf = getOrCreate(this.shelves, kindKey(kind), (): Shelf => ({
@@ -57,22 +59,24 @@ export class Cluster {
       sorted: new Map(),
     }));
     const objects = getOrCreate(shelf.byNamespace, namespace ?? '', () => new Map<string, KubeObject>());
-    if (isDeepStrictEqual(objects.get(name), object)) return false;
+    const before = objects.get(name);
+    if (before && isDeepStrictEqual(before, object)) return false;
     objects.set(name, object);
-    this.clearGap(localKey({ kind: kind.kind, namespace, name }));
+    const hadGap = this.clearGap(localKey({ kind: kind.kind, namespace, name }));
     this.changed(shelf, namespace);
-    return true;
+    return hadGap || !this.isIdle?.(before, object);
   }
 
-  /** Returns whether anything changed. */
+  /** Returns whether that calls for a new judgement. */
   delete(kind: Kind, namespace: string | undefined, name: string): boolean {
     const hadGap = this.clearGap(localKey({ kind: kind.kind, namespace, name }));
     const shelf = this.shelves.get(kindKey(kind));
     const objects = shelf?.byNamespace.get(namespace ?? '');
+    const before = objects?.get(name);
     if (!shelf || !objects?.delete(name)) return hadGap;
     if (objects.size === 0) shelf.byNamespace.delete(namespace ?? '');
     this.changed(shelf, namespace);
-    return true;
+    return hadGap || !this.isIdle?.(before, undefined);
   }
 
   get<K extends Kind>(kind: K, namespace: string | undefined, name: string): ObjectOf<K> | undefined {

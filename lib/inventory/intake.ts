@@ -9,6 +9,7 @@ import { readLastApplied } from './last-applied';
 import { ownedPointers } from './managed-fields';
 import { misplacedFields } from './misplaced';
 import { groupOf, type FilePosition, type KubeObject, type Metadata } from './object';
+import { shared } from './sharing';
 
 export interface IntakeOptions {
   /** For namespaced objects that name none. */
@@ -105,7 +106,8 @@ function cutDown(raw: Record<string, unknown>, kind: Kind, catalog: Catalog, opt
   const body = kind.read(raw, { metadata, readers: catalog.readers, embedded });
   pruneTemplate(body, catalog);
   const { position } = options;
-  const misplaced = misplacedFields(raw, kind);
+  // An API server has already dropped such fields from whatever it stores.
+  const misplaced = stated.uid && !position ? [] : misplacedFields(raw, kind);
   const object = {
     apiVersion: String(raw.apiVersion),
     kind: kind.kind,
@@ -115,9 +117,12 @@ function cutDown(raw: Record<string, unknown>, kind: Kind, catalog: Catalog, opt
     ...(misplaced.length > 0 && { misplaced }),
   };
   const isApplied = !NEVER_APPLIED.has(kind.kind);
-  if (managedFields) {
+  if (!isApplied) {
+    metadata.labels &&= shared(metadata.labels);
+    metadata.ownerReferences &&= shared(metadata.ownerReferences);
+  } else if (managedFields) {
     metadata.managedFields = managedFields.map(({ fieldsV1, ...entry }) =>
-      isApplied && fieldsV1 && !entry.subresource ? { ...entry, owns: ownedPointers(fieldsV1, object) } : entry,
+      fieldsV1 && !entry.subresource ? { ...entry, owns: ownedPointers(fieldsV1, object) } : entry,
     );
   }
   const lastApplied = isApplied && readLastApplied(kind.kind, metadata, stated.annotations, embedded);

@@ -82,9 +82,10 @@ const keysOf = ({ value }: Stored): Material['keys'] => (value.type === 'materia
 
 /** The certificate that a pair is meant to present, even if it cannot be loaded. */
 export function intendedLeaf({ certificate, key }: KeyPair): Certificate | undefined {
-  const candidates = [...certificatesOf(certificate), ...certificatesOf(key)];
   const fingerprint = keysOf(key)[0]?.publicKey?.fingerprint;
-  return candidates.find(({ publicKey }) => publicKey.fingerprint === fingerprint) ?? candidates[0];
+  const fits = ({ publicKey }: Certificate): boolean => publicKey.fingerprint === fingerprint;
+  const [stored, withKey] = [certificatesOf(certificate), certificatesOf(key)];
+  return stored.find(fits) ?? withKey.find(fits) ?? stored[0] ?? withKey[0];
 }
 
 /** The names that by convention go with a key file's name, the full chain first. */

@@ -5,6 +5,7 @@ import { replaceStored } from '@/lib/fix/reissue';
 import type { Graph } from '@/lib/graph';
 import type { Handshake } from '@/lib/graph/handshake';
 import type { World } from '@/lib/graph/world';
+import type { Cluster } from '@/lib/inventory/cluster';
 import { intendedLeaf } from '@/lib/material/key-pair';
 import { storeOf, type StoredPair } from '@/lib/material/store';
 import type { Stored } from '@/lib/material/stored';
@@ -27,40 +28,57 @@ export interface Use {
   bundles: Stored[];
 }
 
-/** Gathers the uses of the certificates that `select` picks from each path. */
-export function usesOf({ world, handshakes }: Graph, select: (path: readonly Certificate[]) => Certificate[]): Use[] {
-  const uses = new Map<string, Use>();
-  const useOf = (cluster: string, certificate: Certificate): Use =>
-    getOrCreate(uses, `${cluster}/${certificate.sha256}`, () => ({
-      cluster,
-      certificate,
-      handshakes: [],
-      pairs: [],
-      bundles: [],
-    }));
+/** A path, and who relies on it: a connection, a stored pair, or a bundle that has nothing that lasts longer. */
+type Reliance = { path: readonly Certificate[] } & (
+  { handshake: Handshake } | { cluster: string; pair?: StoredPair; bundle?: Stored }
+);
 
-  const judged = new Set<Certificate | undefined>();
-  for (const handshake of handshakes) {
-    const verifies = handshake.client.checks.mode !== 'skipped';
-    for (const { outcome } of handshake.exchanges) {
-      for (const path of [verifies ? outcome.server?.paths[0] : undefined, outcome.identity?.paths[0]]) {
-        judged.add(path?.[0]);
-        for (const certificate of select(path ?? []))
-          useOf(homeOf(world, certificate, handshake), certificate).handshakes.push(handshake);
-      }
-    }
-  }
-  for (const cluster of world.inventory) {
-    const { pairs, materials } = storeOf(cluster);
-    for (const pair of pairs) {
-      const leaf = intendedLeaf(pair);
-      if (!leaf || judged.has(leaf)) continue;
-      for (const certificate of select(world.issuers.ascend(leaf))) useOf(cluster.name, certificate).pairs.push(pair);
-    }
-    const paired = new Set(pairs.map(({ certificate }) => certificate.value));
-    for (const stored of materials) {
-      const last = paired.has(stored.value) ? undefined : minBy(stored.value.certificates, ({ notAfter }) => -notAfter);
-      for (const certificate of select(last ? [last] : [])) useOf(cluster.name, certificate).bundles.push(stored);
+function verifiedPaths(handshake: Handshake): Reliance[] {
+  const verifies = handshake.client.checks.mode !== 'skipped';
+  return handshake.exchanges
+    .flatMap(({ outcome }) => [verifies ? outcome.server?.paths[0] : undefined, outcome.identity?.paths[0]])
+    .flatMap((path) => (path ? [{ path, handshake }] : []));
+}
+
+function storedPaths(world: World, cluster: Cluster, judged: ReadonlySet<Certificate | undefined>): Reliance[] {
+  const { pairs, materials } = storeOf(cluster);
+  const paired = new Set(pairs.map(({ certificate }) => certificate.value));
+  const ofPairs = pairs.flatMap((pair) => {
+    const leaf = intendedLeaf(pair);
+    return leaf && !judged.has(leaf) ? [{ path: world.issuers.ascend(leaf), cluster: cluster.name, pair }] : [];
+  });
+  const ofBundles = materials.flatMap((bundle) => {
+    const last = paired.has(bundle.value) ? undefined : minBy(bundle.value.certificates, ({ notAfter }) => -notAfter);
+    return last ? [{ path: [last], cluster: cluster.name, bundle }] : [];
+  });
+  return [...ofPairs, ...ofBundles];
+}
+
+const reliances = new WeakMap<World, Reliance[]>();
+
+const reliancesOf = ({ world, handshakes }: Graph): Reliance[] =>
+  getOrCreate(reliances, world, () => {
+    const verified = handshakes.flatMap(verifiedPaths);
+    const judged = new Set(verified.map(({ path }) => path[0]));
+    return [...verified, ...world.inventory.flatMap((cluster) => storedPaths(world, cluster, judged))];
+  });
+
+/** Gathers the uses of the certificates that `select` picks from each path. */
+export function usesOf(graph: Graph, select: (path: readonly Certificate[]) => Certificate[]): Use[] {
+  const uses = new Map<string, Use>();
+  for (const reliance of reliancesOf(graph)) {
+    for (const certificate of select(reliance.path)) {
+      const cluster = 'handshake' in reliance ? homeOf(graph.world, certificate, reliance.handshake) : reliance.cluster;
+      const use = getOrCreate(uses, `${cluster}/${certificate.sha256}`, (): Use => ({
+        cluster,
+        certificate,
+        handshakes: [],
+        pairs: [],
+        bundles: [],
+      }));
+      if ('handshake' in reliance) use.handshakes.push(reliance.handshake);
+      else if (reliance.pair) use.pairs.push(reliance.pair);
+      else if (reliance.bundle) use.bundles.push(reliance.bundle);
     }
   }
   return [...uses.values()].map((use) => ({ ...use, handshakes: uniqueBy(use.handshakes, ({ id }) => id) }));

@@ -37,17 +37,23 @@ export const WORKLOAD_KINDS = [Deployment, StatefulSet, DaemonSet, CronJob, Job,
 const controllerOf = ({ metadata: { ownerReferences = [] } }: KubeObject): OwnerReference | undefined =>
   ownerReferences.find(({ controller }) => controller) ?? ownerReferences[0];
 
+type LocalRef = Omit<Ref, 'cluster'>;
+
 /** ReplicaSets are not read: a Deployment names them after itself and a hash. */
-const topKey = ({ kind, namespace, name }: Omit<Ref, 'cluster'>): string =>
-  localKey(
-    kind === 'ReplicaSet'
-      ? { kind: 'Deployment', namespace, name: name.replace(/-[^-]+$/, '') }
-      : { kind, namespace, name },
-  );
+const pastReplicaSet = ({ kind, namespace, name }: LocalRef): LocalRef =>
+  kind === 'ReplicaSet'
+    ? { kind: 'Deployment', namespace, name: name.replace(/-[^-]+$/, '') }
+    : { kind, namespace, name };
+
+/** The object that controls this one. */
+export function controllerRef(object: KubeObject): LocalRef | undefined {
+  const owner = controllerOf(object);
+  return owner && pastReplicaSet({ ...owner, namespace: object.metadata.namespace });
+}
 
 function ownerKey(object: KubeObject): string | undefined {
-  const owner = controllerOf(object);
-  return owner && topKey({ ...owner, namespace: object.metadata.namespace });
+  const owner = controllerRef(object);
+  return owner && localKey(owner);
 }
 
 export const isRunning = ({ status, metadata }: Pod): boolean =>
@@ -134,10 +140,10 @@ const byMember = perRevision((cluster) => {
 });
 
 /** The workload that an object is or belongs to: one of its Pods, Jobs or ReplicaSets. */
-export function workloadOf(cluster: Cluster, ref: Omit<Ref, 'cluster'>): Workload | undefined {
+export function workloadOf(cluster: Cluster, ref: LocalRef): Workload | undefined {
   const job = ref.kind === Job.kind ? cluster.get(Job, ref.namespace, ref.name) : undefined;
   const members = byMember(cluster);
-  return members.get(topKey(ref)) ?? (job && members.get(ownerKey(job) ?? ''));
+  return members.get(localKey(pastReplicaSet(ref))) ?? (job && members.get(ownerKey(job) ?? ''));
 }
 
 /** A merge patch of a workload that makes this change to its pod template. */

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isDefined } from '@/lib/collections';
 import type { Desired } from '@/lib/drift/desired';
+import { idleChurn } from '@/lib/graph/churn';
 import type { Cluster } from '@/lib/inventory/cluster';
 import type { FilePosition } from '@/lib/inventory/object';
 import type { Posture } from '@/lib/model/posture';
@@ -56,10 +57,12 @@ export class Scanner implements RunningScanner {
   private desired: Desired[] = [];
   private latest?: Posture;
   private revision = 0;
+  /** A judgement blocks the server, so each is followed by as long a rest. */
+  private restUntil = 0;
   private judgingFailure?: string;
 
   constructor(private readonly options: ScannerOptions) {
-    const changed = options.live ? () => this.judgeWithin(DEBOUNCE) : undefined;
+    const changed = options.live ? () => this.judgeWithin(Math.max(DEBOUNCE, this.restUntil - Date.now())) : undefined;
     this.feeds = options.sources.map((source) => new Feed(source, { progressed: () => this.notify(), changed }));
     if (options.live) this.clock = setInterval(() => this.tick(), MINUTE).unref();
   }
@@ -163,16 +166,19 @@ export class Scanner implements RunningScanner {
     clearTimeout(this.pending?.timer);
     this.pending = undefined;
     this.otherTimes.clear();
+    const started = Date.now();
     try {
       if (this.feeds.some(({ readAt }) => readAt !== undefined)) {
         const posture = this.evaluate(this.options.at ?? Date.now());
         if (!this.latest || !samePosture(this.latest, posture)) this.revision++;
         this.latest = posture;
+        for (const cluster of this.inventory()) cluster.isIdle = idleChurn(posture, cluster);
       }
       this.judgingFailure = undefined;
     } catch (error) {
       this.judgingFailure = describeFailure(error);
     }
+    this.restUntil = 2 * Date.now() - started;
     this.notify();
   }
 

@@ -12,7 +12,7 @@ export interface Backends {
   place?: Place;
 }
 
-const SERVICE_LABEL = 'kubernetes.io/service-name';
+export const SERVICE_LABEL = 'kubernetes.io/service-name';
 
 const sliceIndexes = perRevision(() => new Map<string, Map<string | undefined, EndpointSlice[]>>());
 

@@ -3,6 +3,7 @@ import { reduceArguments, reduceArgumentsAfter } from '../arguments';
 import { conditions, fields, flag, integer, labels, list, prose, scalar, text, textMap } from '../fields';
 import { defineKind, type ObjectOf, type Resource } from '../kind';
 import { readValue } from '../read-value';
+import { shared } from '../sharing';
 
 const keyRef = fields({ name: text, key: text, optional: flag });
 const objectRef = fields({ name: text, optional: flag });
@@ -16,7 +17,10 @@ export const envVar = fields({
   ...(value !== undefined && { value: readValue(rest.name ?? '', Buffer.from(value)) }),
 }));
 
-export const volumeMount = fields({ name: text, mountPath: text, subPath: text });
+/** Each pod's token volume gets a random suffix, which is all that tells the containers of two replicas apart. */
+const volumeName = text.transform((name) => name.replace(/^(kube-api-access)-\w{5}$/, '$1'));
+
+export const volumeMount = fields({ name: volumeName, mountPath: text, subPath: text });
 
 const container = fields({
   name: text,
@@ -39,7 +43,7 @@ const items = list(fields({ key: text, path: text }));
 const projection = fields({ name: text, items, optional: flag });
 
 export const volume = fields({
-  name: text,
+  name: volumeName,
   secret: fields({ secretName: text, items, optional: flag }),
   configMap: projection,
   projected: fields({ sources: list(fields({ secret: projection, configMap: projection })) }),
@@ -95,7 +99,12 @@ const containerStatuses = list(
 );
 
 export const Pod = defineKind(resource('', 'Pod'), {
-  spec: podSpec,
+  // Replicas are alike, so that all a Pod costs is its name, address and times.
+  spec: podSpec.extend({
+    containers: list(container).transform(shared).optional(),
+    initContainers: list(container).transform(shared).optional(),
+    volumes: list(volume).transform(shared).optional(),
+  }),
   status: fields({
     phase: text,
     podIP: text,
