@@ -1,7 +1,7 @@
 // Operators that make their own CA and write it into their own webhooks and APIServices.
 import { uniqueBy } from '@/lib/collections';
 import { deleteStep, restartStep } from '@/lib/fix/kubectl';
-import type { Writer } from '@/lib/graph/facts';
+import type { Writer } from '@/lib/graph/facts/upkeep';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { Secret } from '@/lib/inventory/kinds/storage';
 import type { KubeObject } from '@/lib/inventory/object';
