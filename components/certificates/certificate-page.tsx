@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { useApi } from '@/components/data/use-api';
 import { usePage } from '@/components/data/use-filters';
 import { FindingItems } from '@/components/findings/finding-table';
+import { GraphLink } from '@/components/graph/graph-link';
 import { Tag } from '@/components/ui/badge';
 import { Breadcrumb } from '@/components/ui/breadcrumb';
 import { buttonClass } from '@/components/ui/button';
@@ -82,6 +83,7 @@ function Found({ view }: { view: CertificateView }): ReactNode {
       }
       actions={
         <>
+          <GraphLink focus={sha256} />
           <PemLink href={pem}>Download PEM</PemLink>
           {!selfSigned && issuedBy.length > 0 && <PemLink href={`${pem}?chain=true`}>Download chain</PemLink>}
         </>

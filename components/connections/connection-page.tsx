@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { ChainLadder, ChainPanel } from '@/components/certificates/chain-ladder';
 import { useApi } from '@/components/data/use-api';
 import { FindingItems } from '@/components/findings/finding-table';
+import { GraphLink } from '@/components/graph/graph-link';
 import { VerdictBadge } from '@/components/ui/badge';
 import { Breadcrumb } from '@/components/ui/breadcrumb';
 import { Link } from '@/components/ui/link';
@@ -30,6 +31,7 @@ function Found({ view }: { view: ConnectionView }): ReactNode {
           {client} <span className="font-normal text-muted">to</span> <span className="name">{name}</span>
         </>
       }
+      actions={<GraphLink focus={view.connection.id} />}
       eyebrow={
         <>
           <Breadcrumb href="/connections">Connections</Breadcrumb>

@@ -13,11 +13,11 @@ export function LeafName({ leaf: { sha256, label } }: { leaf: LeafHeading }): Re
   );
 }
 
-export function LeafOrigin({ leaf: { sha256, object } }: { leaf: LeafHeading }): ReactNode {
+export function LeafOrigin({ leaf: { sha256, storedIn, server } }: { leaf: LeafHeading }): ReactNode {
   return (
-    <span className="text-muted">
-      {!sha256 && `made by ${object ? '' : 'the server'}`}
-      {object && <ObjectRef object={object} />}
+    <span className="wrap-anywhere text-muted">
+      {storedIn && <ObjectRef object={storedIn} />}
+      {server && `${sha256 ? 'presented' : 'made'} by ${server}`}
     </span>
   );
 }

@@ -13,7 +13,7 @@ import {
 import '@xyflow/react/dist/base.css';
 import clsx from 'clsx';
 import { Maximize, Minus, Plus } from 'lucide-react';
-import { useEffect, useMemo, type KeyboardEvent, type ReactNode } from 'react';
+import { useEffect, useMemo, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import type { Graph, GraphNode } from '@/lib/views/graph/model';
 import { nodeBeside } from './arrow-keys';
@@ -143,10 +143,22 @@ export function Canvas({ graph, focus, onOpen }: CanvasProps): ReactNode {
     if (viewportInitialized) void setViewport({ x: 0, y: 0, zoom });
   }, [drawn, zoom, viewportInitialized, setViewport]);
 
+  // Opening a group takes its node away, and the keyboard's place with it.
+  const keyedIn = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const frame = requestAnimationFrame(() => {
+      if (document.activeElement !== document.body) return;
+      keyedIn.current?.querySelector<HTMLElement>('.react-flow__node')?.focus({ preventScroll: true });
+      keyedIn.current = null;
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [drawn]);
+
   const onKeyDown = (event: KeyboardEvent<HTMLElement>): void => {
     const node = layout.nodes.find(({ id }) => id === (event.target as HTMLElement).dataset.id);
     if (!node || !/^(Enter| |Arrow.*)$/.test(event.key)) return;
     event.preventDefault();
+    keyedIn.current = event.currentTarget;
     if (!event.key.startsWith('Arrow')) return onOpen(node);
     const next = nodeBeside(layout.nodes, node, event.key);
     event.currentTarget.querySelector<HTMLElement>(`[data-id="${next?.id}"]`)?.focus({ preventScroll: true });

@@ -25,10 +25,10 @@ function colorOf({ verdict, style }: Pick<RoutedEdge, 'verdict' | 'style'>): str
 }
 
 /** Sits on the edge's first stretch, before it joins the trunk that sound edges use too. */
-function Break({ points: [start, next] }: { points: Point[] }): ReactNode {
-  if (!start || !next) return null;
+function Break({ points: [start] }: { points: Point[] }): ReactNode {
+  if (!start) return null;
   return (
-    <g transform={`translate(${Math.max(start[0] + 9, (start[0] + next[0]) / 2)} ${start[1]})`}>
+    <g transform={`translate(${start[0] + 14} ${start[1]})`}>
       <circle r={8} className="fill-bad" />
       <X x={-5.5} y={-5.5} size={11} strokeWidth={3.5} className="stroke-surface" />
     </g>

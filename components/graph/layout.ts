@@ -6,6 +6,8 @@ const ROW_HEIGHT = 72;
 const MARGIN = 16;
 const GAP = 28;
 const LANE = 6;
+/** Room for the mark on a broken edge, ahead of the trunks that pass it. */
+const BREAK = 16;
 
 /** `least` is the width at which a column can still be read; spare room is shared in the same proportion. */
 const COLUMNS: { column: Column; heading: string; least: number }[] = [
@@ -87,7 +89,9 @@ export function layOut(graph: Graph, available: number): Layout {
   assignLanes(trunks);
 
   const lanesIn = (gap: number) => Math.max(0, ...trunks.filter((each) => each.gap === gap).map(({ lane }) => lane));
-  const gaps = used.slice(1).map((_, gap) => GAP + LANE * lanesIn(gap));
+  const breaks = new Set(plans.filter(({ edge }) => edge.style === 'broken').map(({ from }) => indexOf(from)));
+  const inset = (gap: number) => (breaks.has(gap) && trunks.some((each) => each.gap === gap) ? BREAK : 0);
+  const gaps = used.slice(1).map((_, gap) => GAP + inset(gap) + LANE * lanesIn(gap));
   const room = available - 2 * MARGIN - sum(gaps);
   const stretch = Math.min(MOST_STRETCH, Math.max(1, room / sum(used.map(({ least }) => least))));
   const widths = used.map(({ least }) => Math.floor(least * stretch));
@@ -97,7 +101,7 @@ export function layOut(graph: Graph, available: number): Layout {
 
   const edges = plans.map(({ edge, from, to, turns }): RoutedEdge => {
     const corners = turns.flatMap(({ trunk, row }, index): Point[] => {
-      const x = right(trunk.gap) + GAP / 2 + trunk.lane * LANE;
+      const x = right(trunk.gap) + inset(trunk.gap) + GAP / 2 + trunk.lane * LANE;
       return [turns[index - 1]?.row ?? from.row, row].map((each) => [x, rowMiddle(each)]);
     });
     const start: Point = [right(indexOf(from)), rowMiddle(from.row)];

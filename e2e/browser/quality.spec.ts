@@ -9,13 +9,23 @@ import { expect, heading, open, panel, test } from './fixtures';
 function mainPages({ findings, connections }: Posture): string[] {
   const connection = connections.find(({ path }) => path.length > 0)!;
   const details = [findingPath(findings[0]!), connectionPath(connection.id), certificatePath(connection.path.at(-1)!)];
-  return ['/', '/findings', '/connections', '/certificates', ...details];
+  return [
+    '/',
+    '/findings',
+    '/connections',
+    '/graph',
+    `/graph?focus=${connection.id}`,
+    '/certificates',
+    '/coverage',
+    ...details,
+  ];
 }
 
 const overflow = (page: Page) =>
   page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
 
 test('no page has a serious accessibility fault in either theme', async ({ page, posture }) => {
+  test.slow();
   for (const path of mainPages(posture)) {
     await page.emulateMedia({ colorScheme: 'light' });
     await open(page, path);

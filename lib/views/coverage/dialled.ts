@@ -1,9 +1,9 @@
-import { addTo, groupBy, type NonEmpty } from '@/lib/collections';
+import { addTo, groupBy, isDefined, unique, type NonEmpty } from '@/lib/collections';
+import { stableId } from '@/lib/graph/ids';
 import type { Connection } from '@/lib/model/connection';
 import type { CertificateSummary, Posture } from '@/lib/model/posture';
-import { refKey } from '@/lib/model/ref';
 import { isIpAddress, matchName, type NameMatch, type Names } from '@/lib/pki/names';
-import { perPosture } from '../indexes';
+import { findingKey, findingsByKey, perPosture } from '../indexes';
 
 export interface Dialled {
   name: string;
@@ -34,14 +34,23 @@ function dialledOn(names: Names, connections: Connection[]): Dialled[] {
     .sort((a, b) => looseness(b) - looseness(a));
 }
 
-function storedLeaves(certificates: CertificateSummary[], connections: Connection[]): Served[] {
-  const byLeaf = new Map<string | undefined, NonEmpty<Connection>>();
+/** The leaves that a connection meets, and the one meant for it that its server set aside for not covering the name. */
+function leavesOf(posture: Posture, { presented, answers = [], findings }: Connection): string[] {
+  const own = findings.map((finding) => findingsByKey(posture).get(findingKey(finding)));
+  const setAside =
+    presented?.basis === 'default' ? own.find((finding) => finding?.rule === 'name-not-covered') : undefined;
+  return unique([presented?.chain[0], ...answers.map(({ leaf }) => leaf), setAside?.certificates[0]].filter(isDefined));
+}
+
+function storedLeaves(posture: Posture, connections: Connection[]): Served[] {
+  const byLeaf = new Map<string, NonEmpty<Connection>>();
   for (const connection of connections) {
-    const leaves = [connection.presented?.chain[0], ...(connection.answers ?? []).map(({ leaf }) => leaf)];
-    for (const leaf of new Set(leaves)) addTo(byLeaf, leaf, connection);
+    for (const leaf of leavesOf(posture, connection)) addTo(byLeaf, leaf, connection);
   }
   // `openssl req -x509` marks a server's self-signed certificate as a CA.
-  const serving = certificates.filter((each) => !each.isCA || byLeaf.has(each.sha256) || sansOf(each).length > 0);
+  const serving = posture.certificates.filter(
+    (each) => !each.isCA || byLeaf.has(each.sha256) || sansOf(each).length > 0,
+  );
   return serving.map((certificate) => ({
     key: certificate.sha256,
     label: certificate.label,
@@ -53,8 +62,8 @@ function storedLeaves(certificates: CertificateSummary[], connections: Connectio
 
 function selfMadeLeaves(connections: Connection[]): Served[] {
   const selfMade = connections.filter(({ presented }) => presented?.chain.length === 0 && presented.names.length > 0);
-  const keyOf = ({ server, presented }: Connection) =>
-    `${server.ref ? refKey(server.ref) : server.label} ${presented?.names}`;
+  const keyOf = ({ declaredBy, server, presented }: Connection) =>
+    stableId([server.ref?.cluster ?? declaredBy.cluster, server.label, ...(presented?.names ?? [])]);
   return [...groupBy(selfMade, keyOf)].map(([key, dialling]) => {
     const sans = dialling[0].presented?.names ?? [];
     const names = { dnsNames: sans.filter((san) => !isIpAddress(san)), ipAddresses: sans.filter(isIpAddress) };
@@ -68,9 +77,8 @@ function urgency({ dialled: [worst] }: Served): number {
 }
 
 /** Every certificate that a server could present: those with a miss first, those that nobody dials last. */
-export const servedLeaves = perPosture(({ certificates, connections }: Posture): Served[] => {
-  const verifying = connections.filter(({ name, verdict }) => name !== '' && verdict !== 'plaintext');
-  return [...storedLeaves(certificates, verifying), ...selfMadeLeaves(verifying)].sort(
-    (a, b) => urgency(b) - urgency(a),
-  );
+export const servedLeaves = perPosture((posture): Served[] => {
+  const named = posture.connections.filter(({ name, verdict }) => name !== '' && verdict !== 'plaintext');
+  const unstored = named.filter((connection) => leavesOf(posture, connection).length === 0);
+  return [...storedLeaves(posture, named), ...selfMadeLeaves(unstored)].sort((a, b) => urgency(b) - urgency(a));
 });

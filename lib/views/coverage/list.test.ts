@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { authority, leaf } from '@/test/certificates';
-import { admissionWebhook, tlsSecret } from '@/test/objects';
+import { admissionWebhook, ingressHost, tlsSecret } from '@/test/objects';
 import { scan } from '@/test/scan';
 import { coverageList, type CoverageQuery } from './list';
 
@@ -45,4 +45,13 @@ it('cuts a long list of SANs short unless the certificate is shown alone', () =>
     list(query).items.map(({ sans }) => [sans.items.length, sans.total]);
   expect(lengths({ show: 'undialled' })).toEqual([[12, 30]]);
   expect(lengths({ certificate: unused.sha256 })).toEqual([[30, 30]]);
+});
+
+it('shows the miss on the certificate that ingress-nginx set aside, and on its stand-in only if there is no other', () => {
+  const misses = (objects: unknown[]) =>
+    coverageList(scan(objects), { show: 'missed', page: 1 }).items.map(({ label }) => label);
+  expect(misses(ingressHost({ host: 'a.b.example.com', chain: [leaf(ca, ['*.example.com'])] }))).toEqual([
+    '*.example.com',
+  ]);
+  expect(misses([...ingressHost(), tlsSecret('shop', 'other', [unused])])).toEqual(['ingress.local']);
 });

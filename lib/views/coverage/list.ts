@@ -21,9 +21,9 @@ export interface LeafHeading {
   label: string;
   /** Absent for a leaf that the server makes itself. */
   sha256?: string;
-  notAfter?: string;
-  /** Where it is stored, or who makes it. */
-  object?: Ref;
+  storedIn?: Ref;
+  /** Who presents it, for a leaf that is stored nowhere. */
+  server?: string;
 }
 
 export interface DialledName {
@@ -72,10 +72,9 @@ const SELECTS: Record<Selection, (leaf: Served) => boolean> = {
 };
 
 export function headingOf({ key, label, certificate, dialled }: Served): LeafHeading {
-  const connection = dialled[0]?.connections[0];
-  const stored = certificate?.foundIn.find(({ kind }) => kind === 'Secret') ?? certificate?.foundIn[0];
-  const object = stored ?? connection?.server.ref;
-  return { key, label, sha256: certificate?.sha256, notAfter: certificate?.notAfter, object };
+  const storedIn = certificate?.foundIn.find(({ kind }) => kind === 'Secret') ?? certificate?.foundIn[0];
+  const server = storedIn ? undefined : dialled[0]?.connections[0].server.label;
+  return { key, label, sha256: certificate?.sha256, storedIn, server };
 }
 
 function coverageOf(posture: Posture, leaf: Served, most: number): LeafCoverage {

@@ -51,6 +51,14 @@ function refine(rows: Row[], level: Level, room: number): Row[] {
 const urgency = ({ strands }: Row): number =>
   VERDICTS.indexOf(strands[0].connection.verdict) + (strands.some(({ problem }) => problem) ? 0 : VERDICTS.length);
 
+const NATURAL = new Intl.Collator('en', { numeric: true });
+
+/** Single connections stay worst first, ahead of the groups. */
+function byNamespace(a: Row, b: Row): number {
+  const key = ({ group, strands }: Row) => (group ? `in ${strands[0].namespace}` : '');
+  return NATURAL.compare(key(a), key(b));
+}
+
 /**
  * Turns strands into rows, problems first. Every group is smaller than what was given, so opening groups one after
  * another reaches any connection. The result can pass the budget, and is then paged.
@@ -58,7 +66,7 @@ const urgency = ({ strands }: Row): number =>
 export function fold(strands: Strand[], pinned?: string): Row[] {
   const first = strands.filter(({ connection }) => connection.id === pinned);
   const others = strands.filter((strand) => !first.includes(strand));
-  return [...first.map(alone), ...foldAll(others).sort((a, b) => urgency(a) - urgency(b))];
+  return [...first.map(alone), ...foldAll(others).sort((a, b) => urgency(a) - urgency(b) || byNamespace(a, b))];
 }
 
 function foldAll(strands: Strand[]): Row[] {

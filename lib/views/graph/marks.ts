@@ -1,5 +1,5 @@
 import type { Connection, Link } from '@/lib/model/connection';
-import type { Severity } from '@/lib/model/finding';
+import type { Finding, Severity } from '@/lib/model/finding';
 import { refKey, sameRef, type Ref } from '@/lib/model/ref';
 import type { Column, Mark, Step } from './model';
 
@@ -44,12 +44,14 @@ function nameMarks({ declaredBy, server, verdict }: Connection, severity: Severi
   return severity && !saidByVerdict ? [...marks, { type: 'finding', severity }] : marks;
 }
 
-/** `drifted` holds the keys of objects with a drift finding; `severity` is the connection's worst alarm. */
-export function markSteps(steps: Step[], connection: Connection, drifted: Set<string>, severity?: Severity): Step[] {
+/** `drifted` holds the keys of objects with a drift finding; `alarm` is the connection's worst finding above `info`. */
+export function markSteps(steps: Step[], connection: Connection, drifted: Set<string>, alarm?: Finding): Step[] {
   const broken = brokenStep(steps, connection);
   return steps.map((step) => {
-    const marks = step.column === 'name' ? nameMarks(connection, severity) : [];
+    const isName = step.column === 'name';
+    const marks = isName ? nameMarks(connection, alarm?.severity) : [];
     if (objectsIn(step.column, connection).some((ref) => drifted.has(refKey(ref)))) marks.push({ type: 'drift' });
-    return step === broken ? markBroken({ ...step, marks }, connection) : { ...step, marks };
+    const marked = { ...step, marks, caption: step.caption || (isName && alarm ? alarm.rule : '') };
+    return step === broken ? markBroken(marked, connection) : marked;
   });
 }

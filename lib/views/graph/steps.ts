@@ -1,7 +1,7 @@
-import { hash } from 'node:crypto';
+import { stableId } from '@/lib/graph/ids';
 import type { Connection, TrustPool } from '@/lib/model/connection';
 import type { CertificateSummary } from '@/lib/model/posture';
-import { qualifiedName, refKey, type Ref } from '@/lib/model/ref';
+import { qualifiedName, refKey, sameRef, type Ref } from '@/lib/model/ref';
 import { count } from '@/lib/text/words';
 import type { Column, Step } from './model';
 
@@ -11,12 +11,10 @@ export interface Scene {
   severalClusters: boolean;
 }
 
-export const shortId = (...parts: (string | undefined)[]): string => hash('sha256', parts.join('\n')).slice(0, 12);
-
 type Words = Pick<Step, 'caption' | 'title' | 'detail' | 'ghost'>;
 
-function step(column: Column, identity: (string | undefined)[], words: Words): Step {
-  const id = `${column}-${shortId(...identity)}`;
+function step(column: Column, identity: string[], words: Words): Step {
+  const id = `${column}-${stableId(identity)}`;
   return { column, id, focus: id, marks: [], ...words };
 }
 
@@ -29,14 +27,17 @@ function clientStep({ declaredBy, client, role }: Connection, scene: Scene): Ste
 }
 
 function nameStep({ id, name, address, broken }: Connection): Step {
-  const caption = broken?.summary ?? '';
-  return { column: 'name', id: `name-${shortId(id)}`, focus: id, marks: [], caption, title: name || address };
+  const caption = broken?.link === 'issuer' ? `issuer ${broken.summary}` : (broken?.summary ?? '');
+  return { column: 'name', id: `name-${stableId([id])}`, focus: id, marks: [], caption, title: name || address };
 }
 
 function serverStep({ server: { ref, label }, address, declaredBy }: Connection, scene: Scene): Step {
   if (!ref) return step('server', [declaredBy.cluster, label, address], { caption: 'Server', title: label });
-  const detail = ref.namespace && `in ${ref.namespace}`;
-  return step('server', [refKey(ref)], { caption: inCluster(ref.kind, ref, scene), title: ref.name, detail });
+  // An Ingress is the client's column already. What answers for it is its controller.
+  const words = sameRef(ref, declaredBy)
+    ? { title: label, detail: `for ${qualifiedName(ref)}` }
+    : { title: ref.name, detail: ref.namespace && `in ${ref.namespace}` };
+  return step('server', [refKey(ref)], { caption: inCluster(ref.kind, ref, scene), ...words });
 }
 
 function certificateStep(column: Column, sha256: string, { certificates, at }: Scene): Step {
@@ -59,27 +60,36 @@ function issuerStep([first, ...above]: string[], scene: Scene): Step | undefined
   const issuer = certificateStep('issuer', first, scene);
   if (above.length === 0) return issuer;
   const detail = `under ${count(above.length, 'more CA')}`;
-  return { ...issuer, id: `issuer-${shortId(first, ...above)}`, detail };
+  return { ...issuer, id: `issuer-${stableId([first, ...above])}`, detail };
 }
 
-/** An intermediate that is known from elsewhere, and that the server leaves out. */
-function missingIssuerStep(sha256: string, scene: Scene): Step {
-  return { ...certificateStep('issuer', sha256, scene), id: `missing-${sha256}`, caption: 'Not sent', ghost: true };
+/** An intermediate that the server leaves out gets a node of its own: it is sound wherever it is sent. */
+function unsentIssuerStep({ broken, anchored, presented }: Connection, scene: Scene): Step | undefined {
+  const sha256 = broken?.link === 'issuer' && !anchored ? broken.certificate : undefined;
+  if (!sha256 || !presented?.chain.length || presented.chain.includes(sha256)) return undefined;
+  return { ...certificateStep('issuer', sha256, scene), id: `unsent-${sha256}`, caption: 'Not sent', ghost: true };
 }
 
 function poolStep({ type, anchors, description, storedIn }: TrustPool, scene: Scene): Step | undefined {
   const [only, ...others] = anchors;
   if (type === 'none') return undefined;
   if (type === 'bundle' && only && others.length === 0) return certificateStep('anchor', only, scene);
-  const detail = anchors.length > 0 ? count(anchors.length, 'CA') : undefined;
-  const identity = [type, description, storedIn[0]?.ref.cluster, ...anchors];
+  const isPublic = type === 'public' || type === 'callers';
+  const detail =
+    anchors.length > 0 ? `${isPublic ? 'and ' : ''}${count(anchors.length, isPublic ? 'own CA' : 'CA')}` : undefined;
+  const identity = [type, description, storedIn[0]?.ref.cluster ?? '', ...anchors];
   const ghost = type === 'image' || (type === 'bundle' && !only);
-  return step('anchor', identity, { caption: 'Trust pool', title: description, detail, ghost });
+  return step('anchor', identity, {
+    caption: 'Trust pool',
+    title: isPublic ? 'Public roots' : description,
+    detail,
+    ghost,
+  });
 }
 
 /** The steps of a connection from left to right, without their marks. A column that it has nothing in is left out. */
 export function stepsOf(connection: Connection, scene: Scene): Step[] {
-  const { path, anchored, presented, trust, broken, verdict } = connection;
+  const { path, anchored, presented, trust, verdict } = connection;
   const server = serverStep(connection, scene);
   const dial = [clientStep(connection, scene), nameStep(connection), server];
   if (verdict === 'plaintext') return dial;
@@ -88,8 +98,7 @@ export function stepsOf(connection: Connection, scene: Scene): Step[] {
   const leaf = leafHash ? certificateStep('leaf', leafHash, scene) : unseenLeafStep(connection, server);
   const root = anchored ? path.at(-1) : undefined;
   const issuer =
-    issuerStep(path.slice(leafHash ? 1 : 0, root ? -1 : undefined), scene) ??
-    (broken?.link === 'issuer' && broken.certificate ? missingIssuerStep(broken.certificate, scene) : undefined);
+    unsentIssuerStep(connection, scene) ?? issuerStep(path.slice(leafHash ? 1 : 0, root ? -1 : undefined), scene);
   const pool = root ? undefined : poolStep(trust, scene);
   const anchor = root ? certificateStep('anchor', root, scene) : pool && { ...pool, reachedBy: 'unproven' as const };
   return [...dial, leaf, issuer, anchor].filter((each) => each !== undefined);

@@ -44,6 +44,14 @@ describe('trace', () => {
     expect(strandOf(posture).steps.at(-1)).toMatchObject({ focus: root.sha256, reachedBy: 'broken', marks: [] });
   });
 
+  it('does not blame an intermediate everywhere for one server that leaves it out', () => {
+    const sound = admissionWebhook({ name: 'sound', ca: root, chain: [leaf(issuer, ['sound.guard.svc']), issuer] });
+    const posture = scan([...admissionWebhook({ ca: root, chain: [leaf(issuer, [HOST])] }), ...sound]);
+    const [unsent, sent] = trace(posture).map(({ steps }) => steps.find(({ column }) => column === 'issuer')!);
+    expect(unsent).toMatchObject({ title: 'issuer', caption: 'Not sent', marks: [{ type: 'broken' }] });
+    expect(sent?.id).not.toBe(unsent?.id);
+  });
+
   it('marks the object that a drift finding is about', () => {
     const subject = { cluster: 'test', kind: 'Service', namespace: 'guard', name: 'policy' };
     const model = scan(admissionWebhook({ bundle: null })).findings[0]!;

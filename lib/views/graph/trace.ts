@@ -1,25 +1,28 @@
+import { stableId } from '@/lib/graph/ids';
 import type { Connection } from '@/lib/model/connection';
-import { SEVERITIES, type Severity } from '@/lib/model/finding';
+import type { Finding } from '@/lib/model/finding';
 import type { Posture } from '@/lib/model/posture';
 import { refKey } from '@/lib/model/ref';
 import { certificatesByHash, findingKey, findingsByKey, perPosture } from '../indexes';
 import { markSteps } from './marks';
 import type { Step, Strand } from './model';
-import { shortId, stepsOf } from './steps';
+import { stepsOf } from './steps';
 
 export const isDrift = ({ rule }: { rule: string }): boolean => rule.startsWith('drift-');
 
 export const issuingSteps = (steps: Step[]): Step[] =>
   steps.filter(({ column }) => column === 'issuer' || column === 'anchor');
 
-function worstAlarm(posture: Posture, { findings }: Connection): Severity | undefined {
-  const severities = findings.map((finding) => findingsByKey(posture).get(findingKey(finding))?.severity);
-  return SEVERITIES.find((severity) => severity !== 'info' && severities.includes(severity));
+function worstAlarm(posture: Posture, { findings }: Connection): Finding | undefined {
+  const own = findings.map((finding) => findingsByKey(posture).get(findingKey(finding)));
+  return (
+    own.find((finding) => finding?.severity === 'critical') ?? own.find((finding) => finding?.severity === 'warning')
+  );
 }
 
-function groupsOf({ verdict, declaredBy }: Connection, steps: Step[], namespace?: string): Strand['groups'] {
-  const byIssuer = `${verdict}.${shortId(...issuingSteps(steps).map(({ id }) => id))}`;
-  return [verdict, byIssuer, `${byIssuer}.${shortId(declaredBy.cluster, namespace)}`];
+function groupsOf({ verdict, declaredBy }: Connection, steps: Step[], namespace = ''): Strand['groups'] {
+  const byIssuer = `${verdict}.${stableId(issuingSteps(steps).map(({ id }) => id))}`;
+  return [verdict, byIssuer, `${byIssuer}.${stableId([declaredBy.cluster, namespace])}`];
 }
 
 /** The first stage: every connection as a strand, worst first. */

@@ -27,3 +27,9 @@ it('says what a group hides, and keeps its marks', () => {
   expect(nodes[1]).toMatchObject({ verdict: 'fails', detail: 'in 3 namespaces', opens: { group: 'fails' } });
   expect(nodes[3]?.marks).toEqual([{ type: 'broken', latent: false }]);
 });
+
+it('draws a shared CA again once it would be out of view', () => {
+  const { nodes } = weave(trace(scan(webhookFleet(12))).map((strand) => ({ strands: [strand] })));
+  expect(nodes.filter(({ column }) => column === 'anchor').map(({ row }) => row)).toEqual([0, 9]);
+  expect(new Set(nodes.map(({ id }) => id)).size).toBe(nodes.length);
+});

@@ -1,5 +1,5 @@
 import { groupBy, unique, uniqueBy, type NonEmpty } from '@/lib/collections';
-import { count } from '@/lib/text/words';
+import { compareText, count } from '@/lib/text/words';
 import type { Row } from './fold';
 import type { Column, Graph, GraphEdge, GraphNode, Mark, Step, Strand } from './model';
 
@@ -12,6 +12,9 @@ const NOUNS: Record<Column, [string, string?]> = {
   anchor: ['anchor'],
 };
 const COLUMNS = Object.keys(NOUNS);
+
+/** About a screen. A node further up than this is drawn again, so that every row in view shows its whole chain. */
+const REACH = 8;
 
 type Stop = Omit<GraphNode, 'row'> & Pick<Step, 'reachedBy'>;
 
@@ -34,7 +37,13 @@ function wordsOf(steps: NonEmpty<Step>, { strands, partial }: Row): Pick<Step, '
   const [singular, plural = `${singular}s`] = NOUNS[column];
   const more = partial && column === 'name' ? 'more ' : '';
   const tally = count(steps.length, more + singular, more + plural);
-  const caption = firstOf(steps.map((step) => step.caption).filter(Boolean));
+  // Sorted, so that certificates show the soonest of their dates.
+  const caption = firstOf(
+    steps
+      .map((step) => step.caption)
+      .filter(Boolean)
+      .sort(compareText),
+  );
   if (column !== 'name') return { caption, title: tally, detail: firstOf(steps.map((step) => step.title)) };
   const detail = `in ${namespacesOf(strands)}`;
   return steps.every((step) => step.title === title)
@@ -69,27 +78,32 @@ function stopsOf(row: Row): Stop[] {
     .sort((a, b) => COLUMNS.indexOf(a.column) - COLUMNS.indexOf(b.column));
 }
 
-function edgeBetween(from: Stop, to: Stop, row: number): GraphEdge {
+function edgeBetween(from: GraphNode, to: GraphNode, row: number, reachedBy: Step['reachedBy']): GraphEdge {
   const name = [from, to].find(({ column }) => column === 'name');
   const crosses = name?.marks.some(({ type }) => type === 'cross-cluster');
-  const style = crosses ? 'cross-cluster' : (to.reachedBy ?? 'plain');
+  const style = crosses ? 'cross-cluster' : (reachedBy ?? 'plain');
   return { source: from.id, target: to.id, row, verdict: name?.verdict, style };
 }
 
-/** Joins rows into one graph. A node that several rows share is drawn once, in the first of them. */
+/** Joins rows into one graph. A node that nearby rows share is drawn once, in the first of them. */
 export function weave(rows: Row[]): Graph {
-  const nodes = new Map<string, GraphNode>();
+  const latest = new Map<string, GraphNode>();
+  const nodes = new Set<GraphNode>();
   const edges: GraphEdge[] = [];
   rows.forEach((each, row) => {
     const { verdict } = each.strands[0].connection;
-    const stops = stopsOf(each).map((stop) => (stop.column === 'name' ? { ...stop, verdict } : stop));
-    stops.forEach((stop, index) => {
-      const { reachedBy, ...node } = stop;
-      const known = nodes.get(stop.id) ?? { ...node, row };
-      nodes.set(stop.id, { ...known, marks: distinctMarks([...known.marks, ...stop.marks]) });
-      const before = stops[index - 1];
-      if (before) edges.push(edgeBetween(before, stop, row));
-    });
+    let before: GraphNode | undefined;
+    for (const { reachedBy, ...stop } of stopsOf(each)) {
+      const known = latest.get(stop.id);
+      const id = known ? `${stop.id}-${row}` : stop.id;
+      const node =
+        known && row - known.row <= REACH ? known : { ...stop, id, row, ...(stop.column === 'name' && { verdict }) };
+      node.marks = distinctMarks([...node.marks, ...stop.marks]);
+      latest.set(stop.id, node);
+      nodes.add(node);
+      if (before) edges.push(edgeBetween(before, node, row, reachedBy));
+      before = node;
+    }
   });
-  return { nodes: [...nodes.values()], edges: uniqueBy(edges, ({ source, target }) => `${source} ${target}`) };
+  return { nodes: [...nodes], edges: uniqueBy(edges, ({ source, target }) => `${source} ${target}`) };
 }

@@ -8,6 +8,7 @@ export interface Clues {
   names: Set<string>;
   /** The names that the certificate was said to hold. They tell of the server, not of what was dialled. */
   offered: Set<string>;
+  words: Set<string>;
 }
 
 /** A name of the cluster that a line holds, and how surely that singles out its owner. */
@@ -29,6 +30,8 @@ function namesIn(text: string): string[] {
   });
 }
 
+export const wordsOf = (text: string): Set<string> => new Set(text.toLowerCase().match(/[a-z]+/g));
+
 export function cluesIn(line: string): Clues {
   // A line out of a JSON log has its quotes and line breaks escaped.
   const text = line.toLowerCase().replace(/\\[nt"]/g, ' ');
@@ -40,6 +43,7 @@ export function cluesIn(line: string): Clues {
   return {
     names: new Set([...telling(text.replace(OFFERED, ' ')), ...quoted]),
     offered: telling(OFFERED.exec(text)?.[0] ?? ''),
+    words: wordsOf(text),
   };
 }
 

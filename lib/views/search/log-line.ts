@@ -3,7 +3,7 @@ import type { Connection } from '@/lib/model/connection';
 import type { Finding } from '@/lib/model/finding';
 import type { Posture } from '@/lib/model/posture';
 import { findingKey, findingsByKey } from '../indexes';
-import { cluesIn, mentionsOfConnection, mentionsOfFinding, type Mention } from './clues';
+import { cluesIn, mentionsOfConnection, mentionsOfFinding, wordsOf, type Clues, type Mention } from './clues';
 import type { Hit, Hits } from './hits';
 import { symptomOf, type Symptom } from './symptoms';
 
@@ -14,6 +14,8 @@ interface Candidate<T> {
   item: T;
   fit: Fit;
   mentions: Mention[];
+  /** From 0 to 1: how much of its predicted line the pasted one shares. It tells one client's wording from another's. */
+  likeness: number;
 }
 
 function fitOfText(symptom: Symptom | undefined, text = ''): Fit {
@@ -25,10 +27,15 @@ function fitOfText(symptom: Symptom | undefined, text = ''): Fit {
 const best = (...fits: (Fit | boolean | undefined)[]): Fit =>
   Math.max(0, ...fits.map((fit) => Number(fit ?? 0))) as Fit;
 
-function fitOfFinding({ at }: Posture, symptom: Symptom | undefined, { logLine, rule, breaksAt }: Finding): Fit {
+function fitOfFinding(
+  { at }: Posture,
+  symptom: Symptom | undefined,
+  { logLine, explanation, rule, breaksAt }: Finding,
+): Fit {
   // A break that is still to come quotes a line that nobody has logged yet.
   if (breaksAt && Date.parse(breaksAt) > Date.parse(at)) return 0;
-  return best(fitOfText(symptom, logLine), symptom?.rules?.includes(rule));
+  const byRule = symptom?.rules?.includes(rule) && !symptom.unless?.test(logLine ?? explanation);
+  return best(fitOfText(symptom, logLine), byRule);
 }
 
 function fitOfConnection(posture: Posture, symptom: Symptom | undefined, connection: Connection): Fit {
@@ -40,12 +47,19 @@ function fitOfConnection(posture: Posture, symptom: Symptom | undefined, connect
   return best(fitOfText(symptom, connection.error), symptom?.fits?.(connection), byFinding);
 }
 
+function likenessOf({ words }: Clues, predicted = ''): number {
+  const own = wordsOf(predicted);
+  const shared = [...own].filter((word) => words.has(word)).length;
+  return shared / Math.max(1, own.size + words.size - shared);
+}
+
 const weightOf = ({ mentions }: Pick<Candidate<unknown>, 'mentions'>): number =>
   mentions.reduce((sum, { weight }) => sum + weight, 0);
 
 /** What the line names and what fits its phrase, then what it only names, then what only fits. Ties stay worst first. */
 function rank<T>(candidates: Candidate<T>[], narrowed: boolean): Candidate<T>[] {
-  const score = (each: Candidate<T>) => (weightOf(each) > 0 && each.fit > 0 ? 3 : 0) + weightOf(each) * 3 + each.fit;
+  const score = (each: Candidate<T>) =>
+    (weightOf(each) > 0 && each.fit > 0 ? 3 : 0) + weightOf(each) * 3 + each.fit + each.likeness / 2;
   const named = (each: Candidate<T>) => weightOf(each) > 1 || (weightOf(each) > 0 && each.fit > 0);
   return candidates.filter((each) => named(each) || (!narrowed && each.fit > 0)).sort((a, b) => score(b) - score(a));
 }
@@ -59,10 +73,9 @@ function toHit<T>({ item, fit, mentions: [mention] }: Candidate<T>): Hit<T> {
 function findingCandidates(
   posture: Posture,
   symptom: Symptom | undefined,
-  line: string,
+  clues: Clues,
   connections: Candidate<Connection>[],
 ): Candidate<Finding>[] {
-  const clues = cluesIn(line);
   const links = connections.flatMap((candidate) =>
     candidate.item.findings.map((each) => ({ key: findingKey(each), candidate })),
   );
@@ -72,7 +85,12 @@ function findingCandidates(
     const [own, fit] = [mentionsOfFinding(clues, item), fitOfFinding(posture, symptom, item)];
     const mentions = via && weightOf(via) >= weightOf({ mentions: own }) ? via.mentions : own;
     // A connection that fails may have lesser findings too, which have no part in its error.
-    return { item, fit: best(fit, via && via.fit > 0 && item.severity === 'critical'), mentions };
+    return {
+      item,
+      fit: best(fit, via && via.fit > 0 && item.severity === 'critical'),
+      mentions,
+      likeness: likenessOf(clues, item.logLine),
+    };
   });
 }
 
@@ -83,8 +101,9 @@ export function matchLine(posture: Posture, line: string, symptom: Symptom | und
     item,
     fit: fitOfConnection(posture, symptom, item),
     mentions: mentionsOfConnection(clues, item),
+    likeness: likenessOf(clues, item.error),
   }));
-  const findings = findingCandidates(posture, symptom, line, rank(connections, false));
+  const findings = findingCandidates(posture, symptom, clues, rank(connections, false));
   const all = [...connections, ...findings];
   // Once the line names a host of this scan, the same error at other hosts is beside the point.
   const narrowed = all.some((each) => weightOf(each) >= 4 || (weightOf(each) > 0 && each.fit > 0));

@@ -10,6 +10,8 @@ export interface Symptom {
   kin?: RegExp;
   /** Rules whose findings produce the phrase, whatever log line they quote. */
   rules?: string[];
+  /** Findings of those rules that quote this are about the opposite fault. */
+  unless?: RegExp;
   /** Connections that can produce the phrase, although their predicted error does not hold it. */
   fits?: (connection: Connection) => boolean;
   /** Seldom a sign of anything wrong. */
@@ -24,7 +26,7 @@ const BAD_BUNDLE = /unable to parse bytes as PEM block/i;
 const TLS_TO_PLAINTEXT =
   /wrong version number|server gave HTTP response to HTTPS client|first record does not look like a TLS handshake/i;
 const PLAINTEXT_TO_TLS =
-  /HTTP request to an HTTPS server|plain HTTP request was sent to HTTPS port|frame too large|PRI \* HTTP\/2\.0/i;
+  /HTTP request to an HTTPS server|plain HTTP request was sent to HTTPS port|frame too large|error reading server preface|PRI \* HTTP\/2\.0/i;
 const DEFAULT_CERTIFICATE =
   /Kubernetes Ingress Controller Fake Certificate|TRAEFIK DEFAULT CERT|valid for (ingress\.local|[\w.]+\.traefik\.default),/i;
 
@@ -157,17 +159,22 @@ const SYMPTOMS: Symptom[] = [
     phrase: TLS_TO_PLAINTEXT,
     meaning: 'The client speaks TLS to a plaintext port.',
     causes: ['The wrong port, or TLS is off on the server'],
+    rules: ['protocol-mismatch'],
+    unless: PLAINTEXT_TO_TLS,
   },
   {
     phrase: PLAINTEXT_TO_TLS,
     meaning: 'The client speaks plaintext to a TLS port, or HTTP/2 to an HTTP/1.1 one.',
     causes: ['TLS is off on the client alone', 'gRPC without TLS meets a proxy that expects HTTP/1.1'],
+    rules: ['protocol-mismatch'],
+    unless: TLS_TO_PLAINTEXT,
   },
   {
     phrase: /may not be true if caBundle is present/i,
     meaning: 'The API server refuses `insecureSkipTLSVerify: true` beside a `caBundle`.',
     causes: ['A chart sets the flag while an operator injects the bundle'],
-    rules: ['skip-verify-conflict'],
+    // Setting the flag to `true` is what people try against the endless diff of `false`.
+    rules: ['skip-verify-conflict', 'drift-defaulted-field'],
   },
   {
     phrase: /remote error: tls: (bad certificate|unknown certificate)/i,

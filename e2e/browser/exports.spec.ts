@@ -1,0 +1,72 @@
+import { findingPath } from '@/lib/model/paths';
+import { authority, leaf } from '@/test/certificates';
+import { admissionWebhook } from '@/test/objects';
+import { expect, open, test } from './fixtures';
+import { exported, measurePng, readSvg } from './pictures';
+
+const LIGHT = { surface: '#ffffff', ink: '#18191c', bad: '#bd1f26' };
+const DARK = { surface: '#16171a', ink: '#e9eaec', bad: '#ff8785' };
+
+const MARKUP = '<script>a()</script>';
+
+function objects() {
+  const ca = authority(MARKUP);
+  return admissionWebhook({ ca, chain: [leaf(ca, ['policy.guard.svc'], { cn: 'a\u0001&b', to: -1 })] });
+}
+
+test('the graph’s SVG stands alone, is stamped, and keeps markup as text', async ({ page, serve }) => {
+  const { url } = await serve(objects());
+  await open(page, `${url}/graph?at=2031-01-01&q=policy`);
+  const { name, bytes } = await exported(page, 'SVG');
+  expect(name).toMatch(/^trustmap-graph-lab-\d{8}T\d{4}Z\.svg$/);
+  const { tags, text } = await readSvg(page, bytes);
+  expect(['g', 'rect', 'circle', 'path', 'line', 'svg', 'text', 'tspan', 'title', 'style']).toEqual(
+    expect.arrayContaining(tags),
+  );
+  expect(text).toMatch(/Cluster lab · Scanned \d{4}-\d\d-\d\d \d\d:\d\d UTC · Projected to 2031-01-01 00:00 UTC/);
+  for (const words of [MARKUP, 'Fails · expired', 'policy.guard.svc', 'Broken', 'text: policy'])
+    expect(text).toContain(words);
+  expect(bytes.toString()).toContain('url(data:font/woff2');
+  expect(bytes.toString()).not.toMatch(/var\(--|href=|url\((?!["']?data:)/);
+});
+
+test('the graph’s PNG is the same picture, in the page’s theme', async ({ page, serve }) => {
+  const { url } = await serve(objects());
+  for (const [colorScheme, colours] of [
+    ['light', LIGHT],
+    ['dark', DARK],
+  ] as const) {
+    await page.emulateMedia({ colorScheme });
+    await open(page, `${url}/graph`);
+    const { size } = await readSvg(page, (await exported(page, 'SVG')).bytes);
+    const { bytes } = await exported(page, 'PNG');
+    const { width, height, counts } = await measurePng(page, bytes, [colours.surface, colours.ink, colours.bad]);
+    expect([width, height]).toEqual(size);
+    expect(counts[0]).toBeGreaterThan(2 * width * height);
+    expect(Math.min(...counts)).toBeGreaterThan(1000);
+  }
+});
+
+test('a finding’s PNG holds the whole page under a stamp', async ({ page, posture }) => {
+  const finding = posture.findings.find(
+    ({ severity, connections }) => severity === 'critical' && connections.length > 0,
+  )!;
+  await open(page, findingPath(finding));
+  await page.evaluate(() => {
+    const { fillText } = CanvasRenderingContext2D.prototype;
+    CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
+      document.body.dataset.written = text;
+      fillText.call(this, text, ...rest);
+    };
+  });
+  const { name, bytes } = await exported(page, 'PNG');
+  expect(name).toContain(finding.id);
+  await expect(page.locator('body')).toHaveAttribute(
+    'data-written',
+    new RegExp(`Demo data · Clusters .*${finding.cluster}.* UTC`),
+  );
+  const stamp = await measurePng(page, bytes, [LIGHT.ink], [0, 36]);
+  const content = await measurePng(page, bytes, [LIGHT.ink, LIGHT.bad], [36, Infinity]);
+  expect(content.height).toBeCloseTo(36 + (await page.locator('main > *').boundingBox())!.height, -1);
+  expect(Math.min(...stamp.counts, ...content.counts)).toBeGreaterThan(300);
+});

@@ -1,0 +1,98 @@
+import type { Page } from '@playwright/test';
+import { connectionPath } from '@/lib/model/paths';
+import { authority, leaf } from '@/test/certificates';
+import { webhookFleet } from '@/test/fleet';
+import { admissionWebhook } from '@/test/objects';
+import { expect, heading, open, test } from './fixtures';
+
+const nodes = (page: Page, name: RegExp) =>
+  page.getByRole('application', { name: 'Trust graph' }).getByRole('button', { name });
+const details = (page: Page) => page.getByRole('complementary', { name: 'Details' });
+
+const rekeyed = () => admissionWebhook({ bundle: authority('policy-ca').pem });
+
+test('the demo opens on its failures, at a size that can be read', async ({ page }) => {
+  for (const width of [1024, 1440, 2560]) {
+    await page.setViewportSize({ width, height: 900 });
+    await open(page, '/graph');
+    const worst = nodes(page, /^Fails/).first();
+    await expect(worst).toBeInViewport({ ratio: 1 });
+    expect((await worst.boundingBox())!.height).toBeGreaterThan(47);
+    await expect(page.getByRole('group', { name: 'Legend' })).toBeInViewport();
+  }
+});
+
+test('a connection’s page links into the graph, which shows that it crosses clusters', async ({ page, posture }) => {
+  const { id, declaredBy, server } = posture.connections.find(
+    (each) => each.server.ref && each.server.ref.cluster !== each.declaredBy.cluster,
+  )!;
+  await open(page, connectionPath(id));
+  await page.getByRole('link', { name: 'Show in the graph' }).click();
+  await expect(details(page)).toContainText(declaredBy.name);
+  await expect(nodes(page, new RegExp(`${declaredBy.cluster} → ${server.ref!.cluster}`)).first()).toBeInViewport();
+});
+
+test('a click on a failure focuses it and leads to its finding, and the link restores it', async ({ page, serve }) => {
+  const { url, posture } = await serve([...rekeyed(), ...webhookFleet(3)]);
+  const { findings, connections } = await posture();
+  await open(page, `${url}/graph`);
+  await expect(nodes(page, /^Trusted/)).toHaveCount(3);
+  await nodes(page, /^Fails, same name, another key, policy\.guard\.svc/).click();
+  await expect(page).toHaveURL(`${url}/graph?focus=${connections[0]!.id}`);
+  await page.reload();
+  await expect(details(page)).toContainText('certificate signed by unknown authority');
+  await expect(nodes(page, /^Trusted/)).toHaveCount(0);
+  await expect(page.locator('.react-flow__edge')).toHaveCount(4);
+  await details(page).getByRole('link', { name: findings[0]!.title }).click();
+  await expect(heading(page)).toHaveText(findings[0]!.title);
+});
+
+test('a group says what it hides and expands, and filters narrow the graph', async ({ page, serve }) => {
+  const { url } = await serve([...rekeyed(), ...webhookFleet(120, { namespaces: 40 })]);
+  await open(page, `${url}/graph`);
+  await expect(page.getByText('121 connections: 1 drawn, 120 in groups')).toBeVisible();
+  await nodes(page, /^Trusted, 120 connections, in 40 namespaces/).press('Enter');
+  await expect(nodes(page, /^Trusted, 3 connections/)).toHaveCount(30);
+  await expect(nodes(page, /./).first()).toBeFocused();
+  await page.getByRole('button', { name: 'Next page' }).click();
+  await expect(nodes(page, /^Trusted, 3 connections/)).toHaveCount(10);
+  await page.getByRole('button', { name: /^Group:/ }).click();
+
+  await page.getByLabel('Namespace', { exact: true }).selectOption('team-7');
+  await expect(nodes(page, /^Trusted/)).toHaveCount(3);
+  await page.getByLabel('Filter by name or object').fill('app-47');
+  await expect(nodes(page, /^Trusted/)).toHaveText([/app-47\.team-7\.svc/]);
+  await expect(page).toHaveURL(/q=app-47/);
+});
+
+test('a certificate’s hash focuses what depends on it, and an unknown one says so', async ({ page, serve }) => {
+  const ca = authority('shared');
+  const { url } = await serve([
+    ...webhookFleet(2, { ca }),
+    ...admissionWebhook({ ca, chain: [leaf(ca, ['other.svc'])] }),
+    ...webhookFleet(2, { prefix: 'apart' }),
+  ]);
+  await open(page, `${url}/graph?focus=${ca.sha256}`);
+  await expect(details(page).getByRole('heading')).toHaveText('shared');
+  await expect(nodes(page, /^(Trusted|Fails)/)).toHaveCount(3);
+  await expect(nodes(page, /Broken/)).toHaveAccessibleName(/^Fails, not covered/);
+  await open(page, `${url}/graph?focus=gone`);
+  await page.getByRole('button', { name: 'Show the whole graph' }).click();
+  await expect(nodes(page, /^(Trusted|Fails)/)).toHaveCount(5);
+});
+
+test('the keyboard moves between nodes, opens one and goes back', async ({ page }) => {
+  await open(page, '/graph');
+  await nodes(page, /./).first().focus();
+  await page.keyboard.press('ArrowRight');
+  await page.keyboard.press('ArrowDown');
+  await expect(nodes(page, /^Fails/).nth(1)).toBeFocused();
+  await page.keyboard.press('Enter');
+  await expect(details(page)).toBeVisible();
+  await page.keyboard.press('Escape');
+  await expect(details(page)).toBeHidden();
+
+  await nodes(page, /./).nth(1).focus();
+  for (let presses = 0; presses < 14; presses++) await page.keyboard.press('ArrowDown');
+  await expect(page.locator('.react-flow__node:focus')).toBeInViewport();
+});
