@@ -33,7 +33,7 @@ function podLabel(cluster: Cluster, namespace: string, connector: Workload | und
 
 const upstream = (host: string | undefined): FixStep[] => [
   {
-    text: `The real fix is upstream, in Pixie's operator, where ${code('pod.cluster.local')} is hard-coded (${code('k8s/dns_addr.go')}): no setting changes it. It would have to dial ${host ? `${code(host)}, or ` : ''}the pod's name under a headless Service. The change to cluster DNS is the workaround until then.`,
+    text: `The real fix is upstream, in Pixie's operator, where ${code('pod.cluster.local')} is hard-coded (${code('k8s/dns_addr.go')}): no setting changes it. It would have to dial the pod's name under a headless Service${host ? `, or one under the real domain, such as ${code(host)}` : ''}. The change to cluster DNS is the workaround until then.`,
   },
 ];
 

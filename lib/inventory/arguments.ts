@@ -11,6 +11,7 @@ const JOINED_PASSWORD = /^-p(?!(ort|laintext|roto|rotoset|[a-z]+([.-][a-z]+)+)(=
 const SCRIPT_FLAG = /^-[a-z]*c[a-z]*$/;
 // grpcurl names its server without a flag. Anywhere else, a word of this shape could be a user and a PIN.
 const SERVER = /^[a-z\d.-]+:\d{2,5}$/;
+const OF_GRPCURL = /(^|\/)grpcurl$|^-(plaintext|cacert|insecure)$/;
 const TAKES_FREE_TEXT = /^-(?!(plaintext|insecure|v)$)[^=]*$/;
 const LAUNCHERS = new Set(['exec', 'env', 'then', 'do', 'if', 'until', 'while', 'else']);
 
@@ -40,8 +41,9 @@ function reduceWord(word: string, previous: string | undefined, startsCommand: b
 
 function reduceWords(words: readonly string[]): string[] {
   let startsCommand = true;
-  const isGrpcurl = words.some((word) => /(^|\/)grpcurl$|^-(plaintext|cacert|insecure)$/.test(word));
+  let isGrpcurl = false;
   return words.map((word, index) => {
+    isGrpcurl = word !== COMMAND_END && (isGrpcurl || OF_GRPCURL.test(word));
     const isServer = isGrpcurl && SERVER.test(word) && !TAKES_FREE_TEXT.test(words[index - 1] ?? '');
     const reduced = isServer ? word : reduceWord(word, words[index - 1], startsCommand);
     startsCommand = word === COMMAND_END || (startsCommand && (LAUNCHERS.has(word) || ASSIGNMENT.test(word)));

@@ -75,7 +75,7 @@ function renameSteps(
   covered: string[] | undefined,
 ): FixStep[] {
   const { client, answer } = handshake;
-  const host = covered?.[0] ?? resolving[0] ?? headless;
+  const host = covered?.[0] ?? (headless ? resolving.at(-1) : resolving[0]) ?? headless;
   if (host === undefined) return [];
   const redial = client.remedies?.redial?.(host === headless ? undefined : host) ?? [
     { text: `Have ${client.label} dial ${code(host)}.` },
@@ -94,7 +94,7 @@ function zoneSteps({ settings }: ClusterDns, zone: string): FixStep[] {
   return settings.find(({ serve }) => serve)?.serve?.(zone) ?? [{ text }];
 }
 
-/** The other names of the server, and the two ways out. What can be applied as it stands comes first. */
+/** The other names of the server, and the two ways out. A rename comes first if it needs no new certificate. */
 export function dnsAdvice(
   world: World,
   handshake: Handshake,
@@ -114,6 +114,6 @@ export function dnsAdvice(
       ...presentedEvidence(handshake),
       ...(sans.length > 0 ? [{ text: `The SANs are ${listOf(sans.map(code), { most: 12 })}.` }] : []),
     ],
-    fix: rename.some(({ change }) => change) ? [...rename, ...instead(serve)] : [...serve, ...instead(rename)],
+    fix: covered?.length !== 0 && rename.some(({ code: command }) => command) ? [...rename, ...instead(serve)] : [...serve, ...instead(rename)],
   };
 }

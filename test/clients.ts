@@ -1,0 +1,35 @@
+// A worker that dials a queue, for tests to configure in one way or another.
+import type { Observation } from '@/lib/graph/observation';
+import { authority, leaf, type TestCertificate } from './certificates';
+import * as kube from './objects';
+
+export const queueCa = authority('queue-ca');
+export const QUEUE = 'queue.bus.svc';
+export const CA_FILE = '/trust/ca.crt';
+
+export interface QueueScenario {
+  certificate?: TestCertificate;
+  /** The CA that the worker mounts at `/trust/ca.crt`. */
+  mounted?: TestCertificate;
+  server?: kube.ServerOptions;
+  dns?: kube.Manifest[];
+}
+
+/** Deployment `bus/worker`, and Service `bus/queue` with a certificate from `queueCa` for `queue.bus.svc`. */
+export function queueAndWorker(worker: kube.WorkloadOptions, scenario: QueueScenario = {}): kube.Manifest[] {
+  const { certificate = leaf(queueCa, [QUEUE]), mounted = queueCa, server, dns = [kube.coreDns()] } = scenario;
+  return [
+    ...dns,
+    kube.namespace('bus'),
+    kube.configMap('bus', 'roots', { 'ca.crt': mounted.pem }),
+    kube.tlsSecret('bus', 'queue-tls', [certificate], queueCa),
+    ...kube.server('bus', 'queue', 'queue-tls', server),
+    kube.deployment('bus', 'worker', { ...worker, mounts: { '/trust': kube.fromConfigMap('roots'), ...worker.mounts } }),
+  ];
+}
+
+export const served = (address: string, { certificate }: TestCertificate): Observation => ({
+  address,
+  provenance: 'given with --served',
+  result: { type: 'chain', chain: [certificate] },
+});
