@@ -24,7 +24,10 @@ export function queueAndWorker(worker: kube.WorkloadOptions, scenario: QueueScen
     kube.configMap('bus', 'roots', { 'ca.crt': mounted.pem }),
     kube.tlsSecret('bus', 'queue-tls', [certificate], queueCa),
     ...kube.server('bus', 'queue', 'queue-tls', server),
-    kube.deployment('bus', 'worker', { ...worker, mounts: { '/trust': kube.fromConfigMap('roots'), ...worker.mounts } }),
+    kube.deployment('bus', 'worker', {
+      ...worker,
+      mounts: { '/trust': kube.fromConfigMap('roots'), ...worker.mounts },
+    }),
   ];
 }
 

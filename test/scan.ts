@@ -99,12 +99,10 @@ function applyChange(objects: readonly Manifest[], change: Change): Manifest[] {
   return change.type === 'delete' ? others : [...others, patched(target, change.patchType, change.patch)];
 }
 
-/** The objects after a finding's fix, or after its nth alternative step. Throws if that changes no object. */
+/** The objects after a finding's fix, or after its nth alternative. Throws if that changes no object. */
 export function applyFix<T extends Objects<Manifest>>(objects: T, finding: Finding, { alternative = 0 } = {}): T {
-  const steps = finding.fix.filter((step) => Boolean(step.alternative) === alternative > 0);
-  const changes = (alternative > 0 ? steps.slice(alternative - 1, alternative) : steps).flatMap(
-    ({ change }) => change ?? [],
-  );
+  const wayOf = (index: number) => finding.fix.slice(0, index + 1).filter((step) => step.alternative).length;
+  const changes = finding.fix.filter((_, index) => wayOf(index) === alternative).flatMap(({ change }) => change ?? []);
   if (changes.length === 0) throw new Error(`The fix of ${summarise(finding)} has no change to apply.`);
   return changes.reduce<Objects<Manifest>>((before, change) => {
     if (Array.isArray(before)) return applyChange(before, change);

@@ -12,13 +12,20 @@ function clusters({ connection = {}, spec = {}, tls = true, tag = '0.3.103' } = 
   return {
     control: [
       kube.ingressClass('nginx', 'nginx.org/ingress-controller'),
-      kube.deployment('armada', 'nginx-ingress', { image: 'nginx/nginx-ingress:3.4.0', args: ['-nginx-configmaps=armada/nginx'] }),
+      kube.deployment('armada', 'nginx-ingress', {
+        image: 'nginx/nginx-ingress:3.4.0',
+        args: ['-nginx-configmaps=armada/nginx'],
+      }),
       kube.configMap('armada', 'nginx', { http2: 'true' }),
       kube.tlsSecret('armada', 'scheduler-tls', [certificate]),
       ...kube.plainServer('armada', 'scheduler', { port: 50051, targetPort: 50051, portName: 'grpc' }),
       kube.ingress('armada', 'scheduler', HOST, tls ? 'scheduler-tls' : null, { port: 50051, metadata }),
     ],
-    workers: [kube.object('install.armadaproject.io/v1alpha1', 'Executor', 'armada', 'executor', { spec: { image: { tag }, applicationConfig, ...spec } })],
+    workers: [
+      kube.object('install.armadaproject.io/v1alpha1', 'Executor', 'armada', 'executor', {
+        spec: { image: { tag }, applicationConfig, ...spec },
+      }),
+    ],
   };
 }
 

@@ -15,7 +15,7 @@ import type { KnownClient } from './clients';
 import { parseAddresses } from './clients/address';
 import { hostTarget } from './clients/client';
 import { isOn } from './clients/dialling';
-import { replaceStep, supplyCa } from './clients/edits';
+import { replaceStep, supplyCa, valueIn } from './clients/edits';
 import { logLineFor } from './clients/log-lines';
 import { systemTrust } from './clients/trust';
 
@@ -99,7 +99,7 @@ function remediesOf(
       ? patchStep(process.cluster, text, process.place.ref, 'merge', {
           spec: { applicationConfig: { [section]: { [setting.name]: value } } },
         })
-      : replaceStep(process, text, setting, setting.text ?? '', String(value));
+      : replaceStep(process, text, setting, valueIn(setting), String(value));
   const dial = (address: string): FixStep => set(`Have the Executor dial ${code(address)}.`, url, address);
   const redial = (other: string | undefined): FixStep[] => (other ? [dial(`${other}:${port}`)] : []);
   return {

@@ -17,14 +17,21 @@ const backup = (settings: Record<string, string> = {}) => [
   kube.cronJob('backup', 'backup', {
     image: 'ghcr.io/adfinis/kubernetes-etcd-backup:v1.4.6',
     envFrom: [{ configMapRef: { name: 'settings' } }],
-    mounts: { '/etc/kubernetes/pki/etcd-ca': kube.fromSecret('ca'), '/etc/kubernetes/pki/etcd-peer': kube.fromSecret('peer') },
+    mounts: {
+      '/etc/kubernetes/pki/etcd-ca': kube.fromSecret('ca'),
+      '/etc/kubernetes/pki/etcd-peer': kube.fromSecret('peer'),
+    },
   }),
 ];
 
 it.each([
   ['verification-skipped', { ETCDCTL_INSECURE_SKIP_TLS_VERIFY: 'true' }, /wildcard[\s\S]*192\.0\.2\.21/],
   ['name-not-covered', {}, /wildcard[\s\S]*192\.0\.2\.21/],
-  ['invalid-setting', { ENDPOINT: '192.0.2.22', ETCDCTL_CACERT: '/ca.crt' }, /shadowed by corresponding command-line flag/],
+  [
+    'invalid-setting',
+    { ENDPOINT: '192.0.2.22', ETCDCTL_CACERT: '/ca.crt' },
+    /shadowed by corresponding command-line flag/,
+  ],
 ])('the fix for %s leaves a trusted backup', (rule, settings, says) => {
   const objects = backup(settings);
   const finding = findingOf(scan(objects, { observations }), rule);

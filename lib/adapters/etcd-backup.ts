@@ -1,4 +1,5 @@
 // adfinis/kubernetes-etcd-backup runs etcdctl from a script in its image, so its pod shows none of the flags.
+import { posix } from 'node:path';
 import type { Client } from '@/lib/graph/facts/client';
 import type { Container } from '@/lib/inventory/kinds/workloads';
 import { describeRef } from '@/lib/model/ref';
@@ -15,8 +16,12 @@ const FILES = {
   key: '/etc/kubernetes/pki/etcd-peer/tls.key',
 };
 
-const isBackup = ({ image }: Container): boolean =>
-  image?.includes('etcd-backup') === true && /(^|\/)kubernetes-etcd-backup$/.test(imageRepository(image));
+/** A mirror may rename the image, and the chart's command and mounts then give it away. */
+function isBackup({ image, command, volumeMounts }: Container): boolean {
+  if (imageRepository(image).endsWith('kubernetes-etcd-backup')) return true;
+  const mountsCa = volumeMounts?.some(({ mountPath }) => mountPath === posix.dirname(FILES.cacert));
+  return Boolean(mountsCa && command?.includes('/usr/local/bin/backup.sh'));
+}
 
 const runsBackup = ({ template }: Workload): boolean => template.spec?.containers?.some(isBackup) ?? false;
 

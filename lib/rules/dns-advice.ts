@@ -114,6 +114,9 @@ export function dnsAdvice(
       ...presentedEvidence(handshake),
       ...(sans.length > 0 ? [{ text: `The SANs are ${listOf(sans.map(code), { most: 12 })}.` }] : []),
     ],
-    fix: covered?.length !== 0 && rename.some(({ code: command }) => command) ? [...rename, ...instead(serve)] : [...serve, ...instead(rename)],
+    fix:
+      covered?.length !== 0 && rename.some(({ code: command }) => command)
+        ? [...rename, ...instead(serve)]
+        : [...serve, ...instead(rename)],
   };
 }

@@ -4,7 +4,8 @@ import { domainInResolvConf, readDnsSettings } from './cluster-dns';
 import { resolveSettings } from './settings';
 
 const inventory = ['eu', 'us'].map((name) => clusterOf([], { name }));
-const settingsFor = async (flags: Record<string, string[]>) => (await readDnsSettings(await resolveSettings(flags, {}), inventory))(inventory);
+const settingsFor = async (flags: Record<string, string[]>) =>
+  (await readDnsSettings(await resolveSettings(flags, {}), inventory))(inventory);
 
 it.each([
   ['search tools.svc.prod.internal svc.prod.internal prod.internal ec2.internal\noptions ndots:5\n', 'prod.internal'],
@@ -23,5 +24,7 @@ it('lets a value for one cluster outrank one for all', async () => {
 });
 
 it('refuses a cluster that is not scanned', async () => {
-  await expect(settingsFor({ podDns: ['asia=off'] })).rejects.toThrow('--pod-dns: no cluster is called asia, only eu and us');
+  await expect(settingsFor({ podDns: ['asia=off'] })).rejects.toThrow(
+    '--pod-dns: no cluster is called asia, only eu and us',
+  );
 });

@@ -11,7 +11,10 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 const ca = authority('ca');
 const server = leaf(ca, ['etcd']);
-const LISTED = ['CONNECTED(00000003)\n---\nCertificate chain\n 0 s:CN = etcd\n   i:CN = ca\n', ' 1 s:CN = ca\n   i:CN = ca\n'];
+const LISTED = [
+  'CONNECTED(00000003)\n---\nCertificate chain\n 0 s:CN = etcd\n   i:CN = ca\n',
+  ' 1 s:CN = ca\n   i:CN = ca\n',
+];
 
 async function read(content: string, ...addresses: string[]) {
   const file = join(folder, 'chain.txt');
@@ -23,7 +26,10 @@ describe('--served', () => {
   it('reads the output of s_client', async () => {
     const transcript = `${LISTED[0]}${server.pem}${LISTED[1]}${ca.pem}---\nServer certificate\nsubject=CN = etcd\n`;
     expect(await read(transcript, '[2001:DB8:0::1]:2379', 'Etcd.example.com.:443')).toMatchObject(
-      ['[2001:db8::1]:2379', 'etcd.example.com:443'].map((address) => ({ address, result: { chain: [{ sha256: server.sha256 }, { sha256: ca.sha256 }] } })),
+      ['[2001:db8::1]:2379', 'etcd.example.com:443'].map((address) => ({
+        address,
+        result: { chain: [{ sha256: server.sha256 }, { sha256: ca.sha256 }] },
+      })),
     );
   });
 

@@ -6,7 +6,7 @@ import { code } from '@/lib/text/words';
 import type { Process } from '@/lib/workloads/process';
 import { environmentOf } from '@/lib/workloads/settings';
 import { skipBy, type Dialling, type Skip } from './dialling';
-import { removeStep, replaceStep, supplyCa } from './edits';
+import { hostIn, removeStep, replaceStep, supplyCa, valueIn } from './edits';
 import { logLineFor, type Library } from './log-lines';
 import { identityOf, rootVariables, trustOf } from './trust';
 
@@ -46,14 +46,7 @@ function verifyStep(process: Process, { setting, on }: Skip): FixStep {
   const isBareFlag = !stored && !inUrl && text === 'true';
   if (on === undefined || isBareFlag)
     return removeStep(process, `Turn verification on: take out ${code(name)}.`, setting);
-  const lead = inUrl ? `${name}=` : '';
-  return replaceStep(
-    process,
-    `Turn verification on: set ${code(name)} to ${code(on)}.`,
-    setting,
-    lead + text,
-    lead + on,
-  );
+  return replaceStep(process, `Turn verification on: set ${code(name)} to ${code(on)}.`, setting, valueIn(setting), on);
 }
 
 const CA_VARIABLES: Partial<Record<Library, string>> = { node: 'NODE_EXTRA_CA_CERTS', python: 'REQUESTS_CA_BUNDLE' };
@@ -70,7 +63,7 @@ function remediesOf(process: Process, dialling: Dialling): Remedies {
             process,
             `Dial ${code(host)} in place of ${code(address.host)}.`,
             at,
-            address.host,
+            hostIn(address.host),
             host.includes(':') ? `[${host}]` : host,
           ),
         ];
@@ -85,7 +78,7 @@ function remediesOf(process: Process, dialling: Dialling): Remedies {
               process,
               `Set ${code(serverName.name)} to ${code(covered)}.`,
               serverName,
-              serverName.text,
+              valueIn(serverName),
               covered,
             ),
           ]
@@ -94,7 +87,7 @@ function remediesOf(process: Process, dialling: Dialling): Remedies {
     verify: (anchor) => [...(anchor ? trust(anchor) : []), ...(skip ? [verifyStep(process, skip)] : [])],
     protocol(mismatch) {
       if (mismatch !== 'plaintext-to-tls' || address.scheme !== 'http') return [];
-      return [replaceStep(process, 'Dial the port with TLS.', at, 'http://', 'https://')];
+      return [replaceStep(process, 'Dial the port with TLS.', at, /http:\/\//, 'https://')];
     },
   };
 }

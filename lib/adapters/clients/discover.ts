@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { getOrCreate, uniqueBy } from '@/lib/collections';
 import { clusterNames } from '@/lib/graph/resolve/dns';
+import { labelledAs } from '@/lib/graph/resolve/port-protocol';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { Service } from '@/lib/inventory/kinds/network';
 import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
@@ -59,6 +60,18 @@ function isOwnService({ cluster, source }: Process, host: string): boolean {
   });
 }
 
+/** Plaintext is only worth resolving where it could meet a TLS port or the wrong domain. Most of it does neither. */
+function couldBeMisdirected({ cluster, source }: Process, { host, port }: Dialling['address']): boolean {
+  return (
+    port % 1000 === 443 ||
+    clusterNames(host, source.ref.namespace ?? '').some(({ type, zone, namespace, name }) => {
+      const service = cluster.get(Service, namespace, name);
+      const declared = service?.spec?.ports?.find((one) => one.port === port);
+      return zone !== undefined || type === 'pod' || (service && declared && labelledAs(service, declared) === 'tls');
+    })
+  );
+}
+
 /** All that a process is seen to dial. A known program's reading of an address comes before the one by names. */
 export function diallingsOf(process: Process): Dialling[] {
   const { container } = process;
@@ -77,7 +90,8 @@ export function diallingsOf(process: Process): Dialling[] {
   const known = readings.flatMap((diallings) => diallings ?? []);
   // A script in the image may run etcdctl, which its variables then configure.
   const hidden = [...etcdctlDiallings([], variables), ...named].filter(
-    ({ address, certainty }) =>
+    ({ address, certainty, transport }) =>
+      (transport !== 'plaintext' || certainty === 'stated' || couldBeMisdirected(process, address)) &&
       !known.some((other) => other.address.host === address.host) &&
       (certainty === 'stated' || !isOwnService(process, address.host)),
   );

@@ -30,24 +30,35 @@ function writtenAt({ container }: Process, { stored, place }: Setting): { text: 
   return text === undefined ? undefined : { text, whole: !/ |:\/\/|…/.test(text) };
 }
 
+// jq must read these patterns as JavaScript does.
+const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** A host in a URL or a list, and not the scheme, user or path that may be spelled like it. */
+export const hostIn = (host: string): RegExp =>
+  new RegExp(String.raw`(?<![^@=,\s"'/])(?<![^/]/)${literal(host)}(?=(:\d+)?([/,?;\s"']|$))`);
+
+/** The value of a variable, a flag or a URL parameter. */
+export const valueIn = ({ name, text = '' }: Setting): RegExp =>
+  new RegExp(String.raw`(?:^|(?<=${literal(name)}[= ]))${literal(text)}(?![\w./-])`);
+
 /** Replaces `from` in a setting. What intake dropped of it, such as a URL's path, is kept by editing the live value. */
-export function replaceStep(process: Process, text: string, setting: Setting, from: string, to: string): FixStep {
+export function replaceStep(process: Process, text: string, setting: Setting, from: RegExp, to: string): FixStep {
   const { cluster } = process;
   const { place, stored } = setting;
   const written = writtenAt(process, setting);
-  if (!written?.text.includes(from) || isFrozen(place)) return byHand(text, place);
+  if (!written || !from.test(written.text) || isFrozen(place)) return byHand(text, place);
   const isSecret = place.ref.kind === 'Secret';
   const isShared = isSecret || place.ref.kind === 'ConfigMap';
   const said = isShared ? `${text} Pods read it when they start.` : text;
   if (written.whole) {
-    const value = written.text.replace(from, to);
+    const value = written.text.replace(new RegExp(from, 'g'), () => to);
     if (!isShared || !stored)
       return jsonStep(process, said, place, [{ op: 'replace', path: jsonPointer(place.field), value }]);
     return patchStep(cluster, said, place.ref, 'merge', {
       data: { [stored.key]: isSecret ? Buffer.from(value).toString('base64') : value },
     });
   }
-  const swap = `split(${JSON.stringify(from)}) | join(${JSON.stringify(to)})`;
+  const swap = `gsub(${JSON.stringify(from.source)}; ${JSON.stringify(to)})`;
   const path = `.${place.field.replace(/\['(.*?)'\]/g, (_, key: string) => `[${JSON.stringify(key)}]`)}`;
   const filter = `${path} |= (${isSecret ? `@base64d | ${swap} | @base64` : swap})`;
   return commandStep(
@@ -129,6 +140,6 @@ export function supplyCa(process: Process, anchor: WantedAnchor, through: string
   return [
     ...steps,
     jsonStep(process, `${mount}.`, process.place, mounting),
-    replaceStep(process, text, through, through.text, file),
+    replaceStep(process, text, through, valueIn(through), file),
   ];
 }

@@ -11,9 +11,7 @@ export function etcdctlDiallings(flags: readonly Setting[], variables: ReadonlyM
     [flagged(name), variables.get(variableFor(name))].find((one) => one && one.text !== '');
   const [at, ca, certificate, key] = ['endpoints', 'cacert', 'cert', 'key'].map(get);
   if (!at) return [];
-  // A flag without a value is followed by the subcommand, which intake drops.
   const skip = get('insecure-skip-tls-verify');
-  const skips = skip && (isOn(skip) || (skip === flagged(skip.name) && !isOff(skip)));
   const wantsTls = Boolean(ca ?? certificate ?? key) || isOff(get('insecure-transport'));
   const shadowed = flags
     .map(({ name }) => variables.get(variableFor(name)))
@@ -32,7 +30,7 @@ export function etcdctlDiallings(flags: readonly Setting[], variables: ReadonlyM
       caVariable: variableFor('cacert'),
       certificate,
       key,
-      skip: skips ? skipBy(skip) : undefined,
+      skip: skip && isOn(skip) ? skipBy(skip) : undefined,
       refuses: shadowed && {
         setting: shadowed,
         why: 'etcdctl also gets it as a flag, and refuses to have both',

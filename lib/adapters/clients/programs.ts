@@ -97,7 +97,17 @@ const libpq: Reader = (words, variables) => {
   return namedDiallings([...given, ...[...variables.values()].filter(({ name }) => /^PG(SSL|PORT)/.test(name))]);
 };
 
-const etcdctl: Reader = (words, variables) => etcdctlDiallings(flagsIn(words), variables);
+const ETCDCTL_SWITCH = /^--(insecure-[\w-]+|debug)$/;
+
+/** The word after a switch is the subcommand, and not its value. */
+const etcdctl: Reader = (words, variables) =>
+  etcdctlDiallings(
+    [
+      ...flagsIn(words.filter(({ written }) => !ETCDCTL_SWITCH.test(written))),
+      ...words.flatMap((word) => switchOf([word], ETCDCTL_SWITCH) ?? []),
+    ],
+    variables,
+  );
 
 const PROGRAMS = new Map(
   Object.entries({ curl, wget, grpcurl, etcdctl, psql: libpq, pg_dump: libpq, pg_restore: libpq }),

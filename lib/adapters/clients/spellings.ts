@@ -1,4 +1,5 @@
 // What the name of a variable, a flag or a URL parameter says about its value.
+import { getOrCreate } from '@/lib/collections';
 
 export type Role =
   'ca' | 'certificate' | 'key' | 'server-name' | 'skip' | 'verify' | 'insecure' | 'mode' | 'tls' | 'port' | 'address';
@@ -48,7 +49,7 @@ const ROLES: [Role, RegExp][] = [
   ],
 ];
 
-export function spellingOf(name: string): Spelling {
+function spell(name: string): Spelling {
   const words = name
     .replace(/^PG(?=HOST|PORT|SSL)/, 'PG_')
     .replace(/([a-z\d])([A-Z])|([A-Z]{2,})([A-Z][a-z]{2,})/g, '$1$3_$2$4')
@@ -63,8 +64,17 @@ export function spellingOf(name: string): Spelling {
   return { prefix: words, words };
 }
 
+const MOST_REMEMBERED = 20_000;
+const remembered = new Map<string, Spelling>();
+
+/** A large cluster uses the same few thousand names over and over. */
+export function spellingOf(name: string): Spelling {
+  if (remembered.size > MOST_REMEMBERED) remembered.clear();
+  return getOrCreate(remembered, name, () => spell(name));
+}
+
 const NOT_DIALLED = ending(
-  `(?:advertised?|listen|listeners?|bind|initial|self|own|external|public|canonical|root|site|home|homepage|frontend|ui|web|website|console|dashboard|browser|vite|react|issuer|audience|entity|redirect|callback|return|login|logout|authorize|authorization|origins?|cors|allowed|proxy|docs?|documentation|help|support|terms|privacy|runbook|link|logo|icon|cdn|assets?|static|example|schema)(?:_.*)?`,
+  `(?:advertised?|listen|listeners?|bind|initial|self|own|ext|external|public|canonical|root|site|home|homepage|frontend|ui|web|website|console|dashboard|browser|vite|react|issuer|audience|entity|redirect|callback|return|login|logout|authorize|authorization|origins?|cors|allowed|proxy|docs?|documentation|help|support|terms|privacy|runbook|link|logo|icon|cdn|assets?|static|example|schema)(?:_.*)?`,
 );
 
 /** An address that the program announces, compares or hands to a browser. */

@@ -8,17 +8,28 @@ import { readCorefile } from './corefile';
 const LONG = `${QUEUE}.cluster.local`;
 const system = (name: string, data: Record<string, string>) => kube.configMap('kube-system', name, data);
 const corefile = (inside = '', after = '') =>
-  system('coredns', { Corefile: `.:53 {\n ${inside}\n kubernetes prod.internal in-addr.arpa {\n pods insecure\n }\n}\n${after}` });
+  system('coredns', {
+    Corefile: `.:53 {\n ${inside}\n kubernetes prod.internal in-addr.arpa {\n pods insecure\n }\n}\n${after}`,
+  });
 
 const dialling = (host: string, dns: kube.Manifest[], { sans = [host], podSpec = {} } = {}) =>
-  queueAndWorker({ env: { QUEUE_URL: `https://${host}`, QUEUE_CA: CA_FILE }, podSpec }, { dns, certificate: leaf(queueCa, sans) });
+  queueAndWorker(
+    { env: { QUEUE_URL: `https://${host}`, QUEUE_CA: CA_FILE }, podSpec },
+    { dns, certificate: leaf(queueCa, sans) },
+  );
 const verdictOf = (objects: kube.Manifest[]) => connectionOf(scan(objects), 'Deployment', 'worker').verdict;
 
 describe('the cluster domain', () => {
   it.each([
     ['the Corefile in ConfigMap kube-system/coredns', corefile()],
-    ['the Corefile in ConfigMap kube-system/coredns', system('coredns', { Corefile: '(k8s) {\n kubernetes\n}\nprod.internal.:53 10.in-addr.arpa {\n import k8s\n}' })],
-    ['ConfigMap kube-system/kubeadm-config', system('kubeadm-config', { ClusterConfiguration: 'networking:\n  dnsDomain: prod.internal\n' })],
+    [
+      'the Corefile in ConfigMap kube-system/coredns',
+      system('coredns', { Corefile: '(k8s) {\n kubernetes\n}\nprod.internal.:53 10.in-addr.arpa {\n import k8s\n}' }),
+    ],
+    [
+      'ConfigMap kube-system/kubeadm-config',
+      system('kubeadm-config', { ClusterConfiguration: 'networking:\n  dnsDomain: prod.internal\n' }),
+    ],
     ['ConfigMap kube-system/kubelet-config', system('kubelet-config', { kubelet: 'clusterDomain: "prod.internal"\n' })],
   ])('is read from %s', (source, object) => {
     expect(scan([object]).clusters[0]?.dns).toEqual({ domain: 'prod.internal', source });
@@ -48,7 +59,9 @@ describe('a name under another domain', () => {
   });
 
   it('is found on a stock cluster too', () => {
-    expect(findingOf(scan(dialling(`${QUEUE}.old.internal`, [kube.coreDns()])), 'cluster-domain-mismatch').title).toContain('old.internal');
+    expect(
+      findingOf(scan(dialling(`${QUEUE}.old.internal`, [kube.coreDns()])), 'cluster-domain-mismatch').title,
+    ).toContain('old.internal');
   });
 
   it.each([
@@ -56,7 +69,13 @@ describe('a name under another domain', () => {
     ['a suffix rewrite', [corefile('rewrite name suffix .cluster.local. .prod.internal. answer auto')]],
     ['a substring rewrite', [corefile('rewrite name substring cluster.local prod.internal')]],
     ['a regex rewrite', [corefile('rewrite stop {\n name regex (.*)\\.cluster\\.local\\.$ {1}.prod.internal\n }')]],
-    ['an import', [corefile('import custom/*.override'), system('coredns-custom', { 'old.override': 'rewrite name suffix .cluster.local .prod.internal' })]],
+    [
+      'an import',
+      [
+        corefile('import custom/*.override'),
+        system('coredns-custom', { 'old.override': 'rewrite name suffix .cluster.local .prod.internal' }),
+      ],
+    ],
   ])('resolves through %s', (_, dns) => {
     expect(verdictOf(dialling(LONG, dns))).toBe('trusted');
   });
@@ -76,7 +95,10 @@ describe('a name under another domain', () => {
 describe("a pod's resolver", () => {
   it('goes by hostAliases first', () => {
     const podSpec = { hostAliases: [{ ip: '192.0.2.10', hostnames: [LONG] }] };
-    const objects = queueAndWorker({ env: { QUEUE_URL: `https://${LONG}:8443`, QUEUE_CA: CA_FILE }, podSpec }, { dns: [corefile()], certificate: leaf(queueCa, [LONG]) });
+    const objects = queueAndWorker(
+      { env: { QUEUE_URL: `https://${LONG}:8443`, QUEUE_CA: CA_FILE }, podSpec },
+      { dns: [corefile()], certificate: leaf(queueCa, [LONG]) },
+    );
     expect(verdictOf(objects)).toBe('trusted');
   });
 
@@ -106,13 +128,21 @@ describe("a pod's resolver", () => {
   it('finds a pod behind no Service by its record', () => {
     const host = '192-0-2-77.bus.pod.cluster.local';
     const lone = kube.pod('bus', 'lone', { ip: '192.0.2.77', mounts: { '/certs': kube.fromSecret('queue-tls') } });
-    const withPods = (mode: 'verified' | 'disabled') => [lone, ...dialling(host, [kube.coreDns('cluster.local', mode)], { sans: ['*.bus.pod.cluster.local'] })];
+    const withPods = (mode: 'verified' | 'disabled') => [
+      lone,
+      ...dialling(host, [kube.coreDns('cluster.local', mode)], { sans: ['*.bus.pod.cluster.local'] }),
+    ];
     expect(connectionsOf(scan(withPods('verified')), 'Deployment', 'worker')).toMatchObject([{ verdict: 'trusted' }]);
     expect(alarms(scan(withPods('disabled'))).map(({ rule }) => rule)).toEqual(['pod-dns-unavailable']);
   });
 });
 
-it.each(['route53 example.org.:Z1 {\n aws_access_key ID hunter2\n}', '# hunter2', 'log hunter2', 'forward . tls://hunter2@192.0.2.53'])('keeps nothing of %j in a Corefile', (line) => {
+it.each([
+  'route53 example.org.:Z1 {\n aws_access_key ID hunter2\n}',
+  '# hunter2',
+  'log hunter2',
+  'forward . tls://hunter2@192.0.2.53',
+])('keeps nothing of %j in a Corefile', (line) => {
   const read = readCorefile(`. {\n kubernetes cluster.local\n ${line}\n}`);
   expect(read.zones).toEqual(['cluster.local']);
   expect(JSON.stringify(read)).not.toContain('hunter2');
