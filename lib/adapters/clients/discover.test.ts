@@ -124,7 +124,7 @@ describe('the name that is verified', () => {
   });
 
   it('is replaced where it is the host, and nowhere else in the URL', () => {
-    expect('postgres://postgres:pw@postgres:5432/postgres'.replace(new RegExp(hostIn('postgres'), 'g'), 'db')).toBe(
+    expect('postgres://postgres:pw@postgres:5432/postgres'.replace(hostIn('postgres'), 'db')).toBe(
       'postgres://postgres:pw@db:5432/postgres',
     );
   });

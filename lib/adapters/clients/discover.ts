@@ -72,8 +72,8 @@ function couldBeMisdirected({ cluster, source }: Process, { host, port }: Dialli
   );
 }
 
-/** All that a process is seen to dial. A known program's reading of an address comes before the one by names. */
-export function diallingsOf(process: Process): Dialling[] {
+/** A known program's reading of an address comes before the one by names. */
+function readDiallings(process: Process): Dialling[] {
   const { container } = process;
   const commands = commandsOf(process);
   const assigned = commands.flatMap(assignmentsIn).map((setting) => [setting.name, setting] as const);
@@ -90,12 +90,36 @@ export function diallingsOf(process: Process): Dialling[] {
   const known = readings.flatMap((diallings) => diallings ?? []);
   // A script in the image may run etcdctl, which its variables then configure.
   const hidden = [...etcdctlDiallings([], variables), ...named].filter(
-    ({ address, certainty, transport }) =>
-      (transport !== 'plaintext' || certainty === 'stated' || couldBeMisdirected(process, address)) &&
-      !known.some((other) => other.address.host === address.host) &&
-      (certainty === 'stated' || !isOwnService(process, address.host)),
+    ({ address }) => !known.some((other) => other.address.host === address.host),
   );
   return uniqueBy([...known, ...hidden], ({ address, transport, skip, ca }) =>
     [address.host, address.port, transport, Boolean(skip), ca?.text].join(),
+  );
+}
+
+const isSelfContained = ({ env = [], envFrom = [] }: Container): boolean =>
+  envFrom.length === 0 && env.every(({ valueFrom }) => !valueFrom?.secretKeyRef && !valueFrom?.configMapKeyRef);
+
+/** The addresses of containers that dial nothing but plaintext, and take no setting from another object. */
+const plainAddresses = new WeakMap<Container, Dialling['address'][]>();
+
+/** All that a process is seen to dial, and that is worth judging. */
+export function diallingsOf(process: Process): Dialling[] {
+  const { container } = process;
+  if (plainAddresses.get(container)?.every((address) => !couldBeMisdirected(process, address))) return [];
+  const diallings = readDiallings(process);
+  if (
+    isSelfContained(container) &&
+    diallings.every(({ transport, certainty }) => transport === 'plaintext' && certainty !== 'stated')
+  ) {
+    plainAddresses.set(
+      container,
+      diallings.map(({ address }) => address),
+    );
+  }
+  return diallings.filter(
+    ({ address, certainty, transport }) =>
+      certainty === 'stated' ||
+      ((transport !== 'plaintext' || couldBeMisdirected(process, address)) && !isOwnService(process, address.host)),
   );
 }

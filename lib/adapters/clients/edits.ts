@@ -51,14 +51,14 @@ export function replaceStep(process: Process, text: string, setting: Setting, fr
   const isShared = isSecret || place.ref.kind === 'ConfigMap';
   const said = isShared ? `${text} Pods read it when they start.` : text;
   if (written.whole) {
-    const value = written.text.replace(new RegExp(from, 'g'), () => to);
+    const value = written.text.replace(from, () => to);
     if (!isShared || !stored)
       return jsonStep(process, said, place, [{ op: 'replace', path: jsonPointer(place.field), value }]);
     return patchStep(cluster, said, place.ref, 'merge', {
       data: { [stored.key]: isSecret ? Buffer.from(value).toString('base64') : value },
     });
   }
-  const swap = `gsub(${JSON.stringify(from.source)}; ${JSON.stringify(to)})`;
+  const swap = `sub(${JSON.stringify(from.source)}; ${JSON.stringify(to)})`;
   const path = `.${place.field.replace(/\['(.*?)'\]/g, (_, key: string) => `[${JSON.stringify(key)}]`)}`;
   const filter = `${path} |= (${isSecret ? `@base64d | ${swap} | @base64` : swap})`;
   return commandStep(
