@@ -1,4 +1,5 @@
 import { adapters } from './adapters';
+import { compare } from './drift';
 import type { Desired } from './drift/desired';
 import type { Jq } from './drift/jq';
 import { buildGraph, type Graph } from './graph';
@@ -11,6 +12,7 @@ import type { Certificate } from './pki/certificate';
 import { publicRoots } from './pki/public-roots';
 import { DEFAULT_POLICY, type Policy } from './policy';
 import { toPosture } from './posture';
+import { toDrift } from './posture/drift';
 import { rules } from './rules';
 import { acceptanceGaps } from './rules/acceptance';
 import { runRules } from './rules/run';
@@ -53,10 +55,17 @@ export function graphOf({
 /** The one entry point. It is pure: another time, a probe's result or a what-if is only another argument. */
 export function evaluate(evaluation: Evaluation): Posture {
   const graph = graphOf(evaluation);
-  const posture = toPosture(graph, runRules(rules, { ...graph, policy: evaluation.policy ?? DEFAULT_POLICY }));
+  const drift = compare(graph, evaluation, (changed) => graphOf({ ...evaluation, ...changed }));
+  const findings = runRules(rules, { ...graph, drift, policy: evaluation.policy ?? DEFAULT_POLICY });
+  const posture = toPosture(graph, findings);
   return {
     ...posture,
-    gaps: [...posture.gaps, ...graph.world.inventory.flatMap((cluster) => acceptanceGaps(cluster, rules))],
+    drift: toDrift(drift, findings),
+    gaps: [
+      ...posture.gaps,
+      ...drift.gaps,
+      ...graph.world.inventory.flatMap((cluster) => acceptanceGaps(cluster, rules)),
+    ],
   };
 }
 

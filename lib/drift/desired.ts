@@ -15,7 +15,7 @@ export interface Render {
   owner?: Owner;
   /** The same input rendered again, which shows what a chart makes afresh every time. */
   second?: Cluster;
-  /** When it was rendered or read, in milliseconds since the epoch. Defaults to the time judged. */
+  /** When it was rendered or read, in milliseconds since the epoch. Defaults to when the cluster was read. */
   madeAt?: number;
 }
 

@@ -1,7 +1,8 @@
 import type { World } from '@/lib/graph/world';
 import { writersOf } from '@/lib/graph/writers';
-import { describeOwner, ownerOf } from '@/lib/inventory/ownership';
+import { ownerOf } from '@/lib/inventory/ownership';
 import type { Stored } from '@/lib/material/stored';
+import { describeOwner } from '@/lib/model/drift';
 import type { FixStep } from '@/lib/model/finding';
 import { describeRef, type Ref } from '@/lib/model/ref';
 import type { Certificate } from '@/lib/pki/certificate';

@@ -148,6 +148,18 @@ export class Cluster {
     return this.gapsByKey.delete(key);
   }
 
+  /** Another cluster with the same objects and the same record of what was read, to try changes on. */
+  copy(): Cluster {
+    const copy = new Cluster(this.name, this.origin);
+    copy.coverage = this.coverage;
+    for (const [key, gap] of this.gapsByKey) copy.gapsByKey.set(key, gap);
+    for (const [key, { kind, byNamespace, sorted }] of this.shelves) {
+      const objects = [...byNamespace].map(([namespace, named]) => [namespace, new Map(named)] as const);
+      copy.shelves.set(key, { kind, byNamespace: new Map(objects), sorted: new Map(sorted) });
+    }
+    return copy;
+  }
+
   private changed(shelf: Shelf, namespace: string | undefined): void {
     shelf.sorted.delete(namespace);
     shelf.sorted.delete(undefined);

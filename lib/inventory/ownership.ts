@@ -16,10 +16,15 @@ function argoOwner({ kind, metadata }: KubeObject): Owner | undefined {
   return { tool: 'Argo CD', kind: 'Application', namespace, name: application };
 }
 
+const stated = (tool: Owner['tool'], kind: Owner['kind'], name?: string, namespace?: string): Owner | undefined =>
+  name === undefined ? undefined : { tool, kind, name, namespace };
+
+/** Flux and Fleet install through Helm, so their objects have a release as well as an owner. */
+export const releaseOf = ({ metadata: { annotations } }: KubeObject): Owner | undefined =>
+  stated('Helm', 'release', annotations?.[RELEASE_NAME], annotations?.[RELEASE_NAMESPACE]);
+
 export function ownerOf(object: KubeObject): Owner | undefined {
-  const { labels = {}, annotations = {} } = object.metadata;
-  const stated = (tool: Owner['tool'], kind: Owner['kind'], name?: string, namespace?: string): Owner | undefined =>
-    name === undefined ? undefined : { tool, kind, name, namespace };
+  const { labels = {} } = object.metadata;
   const flux = (prefix: string, kind: Owner['kind']): Owner | undefined =>
     stated('Flux', kind, labels[`${prefix}.toolkit.fluxcd.io/name`], labels[`${prefix}.toolkit.fluxcd.io/namespace`]);
   return (
@@ -27,8 +32,6 @@ export function ownerOf(object: KubeObject): Owner | undefined {
     flux('helm', 'HelmRelease') ??
     flux('kustomize', 'Kustomization') ??
     stated('Fleet', 'Bundle', labels['fleet.cattle.io/bundle-name'], labels['fleet.cattle.io/bundle-namespace']) ??
-    stated('Helm', 'release', annotations[RELEASE_NAME], annotations[RELEASE_NAMESPACE])
+    releaseOf(object)
   );
 }
-
-export { describeOwner } from '@/lib/model/drift';

@@ -3,6 +3,13 @@ import { certificateExpired } from './certificate-expired';
 import { certificateExpiring } from './certificate-expiring';
 import { certificateRejected } from './certificate-rejected';
 import { chainOrder } from './chain-order';
+import { driftBreaksHandshake } from './drift-breaks-handshake';
+import { driftChanged } from './drift-changed';
+import { driftDefaultedField } from './drift-defaulted-field';
+import { driftIgnoreIneffective } from './drift-ignore-ineffective';
+import { driftInjectedField } from './drift-injected-field';
+import { driftMissing } from './drift-missing';
+import { driftRegenerated } from './drift-regenerated';
 import { failureObserved } from './failure-observed';
 import { clusterDomainMismatch } from './cluster-domain-mismatch';
 import { hostShadowed } from './host-shadowed';
@@ -20,6 +27,7 @@ import { referenceMissing } from './reference-missing';
 import { referenceNotPermitted } from './reference-not-permitted';
 import { renewalOverdue } from './renewal-overdue';
 import { secretContested } from './secret-contested';
+import { skipVerifyConflict } from './skip-verify-conflict';
 import { staleCopy } from './stale-copy';
 import { staleMount } from './stale-mount';
 import { staleServedCertificate } from './stale-served-certificate';
@@ -62,4 +70,12 @@ export const rules: readonly Rule[] = [
   staleCopy,
   clusterDomainMismatch,
   podDnsUnavailable,
+  driftDefaultedField,
+  driftInjectedField,
+  driftRegenerated,
+  driftMissing,
+  driftChanged,
+  driftIgnoreIneffective,
+  driftBreaksHandshake,
+  skipVerifyConflict,
 ];

@@ -1,3 +1,4 @@
+import type { Comparison } from '@/lib/drift/comparison';
 import type { Graph } from '@/lib/graph';
 import type { Handshake } from '@/lib/graph/handshake';
 import type { Evidence, FixStep, Severity } from '@/lib/model/finding';
@@ -6,6 +7,7 @@ import type { Certificate } from '@/lib/pki/certificate';
 import type { Policy } from '@/lib/policy';
 
 export interface RuleInput extends Graph {
+  drift: Comparison;
   policy: Policy;
 }
 

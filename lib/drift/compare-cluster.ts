@@ -1,0 +1,170 @@
+import { addTo, getOrCreate, type NonEmpty } from '@/lib/collections';
+import type { World } from '@/lib/graph/world';
+import { writersOf } from '@/lib/graph/writers';
+import type { Cluster } from '@/lib/inventory/cluster';
+import type { Kind } from '@/lib/inventory/kind';
+import { Service } from '@/lib/inventory/kinds/network';
+import type { KubeObject } from '@/lib/inventory/object';
+import type { DriftState } from '@/lib/model/drift';
+import type { Ref } from '@/lib/model/ref';
+import type { Certificate } from '@/lib/pki/certificate';
+import { appliersOf, keyOf, type Applier, type Appliers } from './appliers';
+import { classify, isSynced } from './classify';
+import { isDrift, isSettled, type FieldDrift, type ObjectDrift } from './comparison';
+import type { Render } from './desired';
+import { differences, withDesired, type Difference } from './differences';
+import { ignoreRulesOf } from './ignore';
+import type { Jq } from './jq';
+import { madeAtRender, regeneratedCa } from './regenerated';
+import { bearsOnTrust, isCompared, isTrustField, isWorkload, type Use } from './trust-fields';
+import { isUnresolved } from './values';
+import { lastAppliedTo, wantedIn, type NoteGap, type Wanted } from './wanted';
+
+export interface ClusterInput {
+  world: World;
+  cluster: Cluster;
+  renders: readonly Render[];
+  isInUse(ref: Ref): boolean;
+  jq?: Jq;
+  noteGap: NoteGap;
+}
+
+export interface ClusterComparison {
+  cluster: Cluster;
+  objects: ObjectDrift[];
+  /** Every desired object that the cluster does not show, whether or not it bears on trust. */
+  additions: Wanted[];
+  /** Counts, by kind, the objects that bear on trust and have neither an owner nor a desired state. */
+  unmanaged(): Map<string, number>;
+}
+
+interface Pair {
+  live: KubeObject;
+  wanted: Wanted;
+  applier?: Applier;
+  /** In fields that bear on trust. */
+  found: Difference[];
+  /** In the other fields of a pod template, which have to change along with them. */
+  others: Difference[];
+}
+
+function useOf({ cluster, isInUse }: ClusterInput, object: KubeObject): Use {
+  return {
+    inUse: isInUse(cluster.ref(object)),
+    isSelectedBy: (label) =>
+      cluster.list(Service, object.metadata.namespace).some(({ spec }) => spec?.selector?.[label] !== undefined),
+  };
+}
+
+function pairUp(input: ClusterInput, live: KubeObject, wanted: Wanted, applier: Applier | undefined): Pair[] {
+  const use = useOf(input, live);
+  const matters = bearsOnTrust(live, use) || bearsOnTrust(wanted.object, use);
+  if (!matters && !isWorkload(live)) return [];
+  const all = differences(wanted.object, live, wanted.previous);
+  const found = all.filter((difference) => isTrustField(live, difference, use));
+  if (!matters && found.every(({ lingers }) => lingers)) return [];
+  const isInTemplate = ({ path, lingers, desired }: Difference): boolean =>
+    path.includes('template') && !lingers && !isUnresolved(desired) && (desired !== undefined || !wanted.isPartial);
+  return [{ live, wanted, applier, found, others: all.filter((one) => isInTemplate(one) && !found.includes(one)) }];
+}
+
+function stateOf(fields: readonly FieldDrift[]): DriftState {
+  if (fields.some((field) => isDrift(field) && !isSettled(field))) return 'drifted';
+  return fields.some((field) => field.class === 'not-comparable') ? 'not-comparable' : 'in-sync';
+}
+
+function judgePair(input: ClusterInput, pair: Pair, made: readonly Certificate[]): ObjectDrift {
+  const { world, cluster, jq, noteGap } = input;
+  const { live, wanted, applier, found, others } = pair;
+  const { kind, source, isPartial } = wanted;
+  const ref = cluster.ref(live);
+  const fields = classify(found, {
+    live,
+    wanted,
+    keepers: writersOf(world, ref),
+    regeneratedCa: regeneratedCa(found, made),
+    ignoreRules: () => ignoreRulesOf(applier, { cluster, kind, object: live, jq, noteGap }),
+  });
+  const changes = fields.filter(isSynced);
+  // Nothing repeats an apply that somebody once ran by hand, and a refused object changes in no field.
+  const isApplied = (source.age === 'current' || applier) && !fields.some((field) => field.class === 'conflict');
+  const synced = isApplied && changes.length > 0 ? withDesired(live, [...changes, ...others]) : undefined;
+  const drift = { ref, kind, object: live, applier, wanted, fields, synced };
+  return isPartial && fields.length === 0
+    ? {
+        ...drift,
+        state: 'not-compared',
+        reason: 'Fleet lists only the fields that differ, and none of them bears on trust.',
+      }
+    : { ...drift, state: stateOf(fields) };
+}
+
+/** Certificates that a chart makes are recognised by their CA, which can be in another object of the render. */
+function judgePairs(input: ClusterInput, pairs: readonly Pair[]): ObjectDrift[] {
+  const made = new Map<Render | undefined, Certificate[]>();
+  for (const { wanted, found } of pairs) {
+    const { render } = wanted;
+    const fresh = render ? found.flatMap((difference) => madeAtRender(render, difference, input.world.readAt)) : [];
+    getOrCreate(made, render, () => []).push(...fresh);
+  }
+  return pairs.map((pair) => judgePair(input, pair, made.get(pair.wanted.render) ?? []));
+}
+
+function withoutLive(input: ClusterInput, appliers: Appliers, wanted: Wanted): ObjectDrift[] {
+  const { cluster } = input;
+  const { kind, object, owner, isPartial } = wanted;
+  if (!isCompared(kind) || !bearsOnTrust(object, useOf(input, object))) return [];
+  const { namespace, name } = object.metadata;
+  const drift = { ref: cluster.ref(object), kind, object, applier: appliers.of(object, owner), wanted, fields: [] };
+  if (isUnresolved([namespace, name])) {
+    return [{ ...drift, state: 'not-compared', reason: 'Its name holds a variable that was not substituted.' }];
+  }
+  const lookup = cluster.lookup(kind, namespace, name);
+  return lookup.state === 'not-read'
+    ? [{ ...drift, state: 'not-compared', reason: `The live object could not be seen: ${lookup.reason}.` }]
+    : [{ ...drift, state: 'missing', synced: isPartial ? undefined : object }];
+}
+
+function withoutDesired(input: ClusterInput, kind: Kind, object: KubeObject, applier: Applier): ObjectDrift[] {
+  if (!bearsOnTrust(object, useOf(input, object))) return [];
+  const reason = `The cluster holds no copy of what ${applier.owner.tool} applied. Name its source with --desired.`;
+  return [{ ref: input.cluster.ref(object), kind, object, applier, fields: [], state: 'not-compared', reason }];
+}
+
+export function compareCluster(input: ClusterInput): ClusterComparison {
+  const { world, cluster, renders, noteGap } = input;
+  const appliers = appliersOf(world.inventory, cluster);
+  const wantedByKey = wantedIn(cluster, appliers, renders, noteGap);
+  const pairs: Pair[] = [];
+  const uncompared: ObjectDrift[] = [];
+  const unclaimed = new Map<string, NonEmpty<KubeObject>>();
+  for (const kind of cluster.kinds().filter(isCompared)) {
+    for (const live of cluster.list(kind)) {
+      const stated = wantedByKey.size > 0 ? wantedByKey.get(keyOf(live)) : undefined;
+      const wanted = stated?.kind === kind ? stated : lastAppliedTo(kind, live);
+      const applier = appliers.of(live, wanted?.owner);
+      if (wanted) pairs.push(...pairUp(input, live, wanted, applier));
+      else if (applier) uncompared.push(...withoutDesired(input, kind, live, applier));
+      else addTo(unclaimed, kind.kind, live);
+    }
+  }
+  const { namespaces } = cluster.coverage;
+  const absent = [...wantedByKey.values()].filter(
+    ({ kind, object: { metadata } }) =>
+      !cluster.get(kind, metadata.namespace, metadata.name) &&
+      (metadata.namespace === undefined || (namespaces?.includes(metadata.namespace) ?? true)),
+  );
+  const matters = (object: KubeObject): boolean => bearsOnTrust(object, useOf(input, object));
+  return {
+    cluster,
+    objects: [
+      ...judgePairs(input, pairs),
+      ...absent.flatMap((wanted) => withoutLive(input, appliers, wanted)),
+      ...uncompared,
+    ],
+    additions: absent.filter(
+      ({ isPartial, object }) => !isPartial && !isUnresolved([object.metadata.name, object.metadata.namespace]),
+    ),
+    unmanaged: () => new Map([...unclaimed].map(([kind, objects]) => [kind, objects.filter(matters).length])),
+  };
+}

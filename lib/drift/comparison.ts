@@ -1,0 +1,69 @@
+import type { Handshake } from '@/lib/graph/handshake';
+import type { Kind } from '@/lib/inventory/kind';
+import type { KubeObject } from '@/lib/inventory/object';
+import type { Verdict } from '@/lib/model/connection';
+import type { Drift, DriftClass, DriftState } from '@/lib/model/drift';
+import type { Gap } from '@/lib/model/posture';
+import type { Ref } from '@/lib/model/ref';
+import type { Applier } from './appliers';
+import type { Difference } from './differences';
+import type { FieldWriter } from './field-writer';
+import type { IgnoreRule } from './ignore/rule';
+import type { Wanted } from './wanted';
+
+/** A difference in a field that bears on trust, and what to make of it. */
+export interface FieldDrift extends Difference {
+  class: DriftClass;
+  writer?: FieldWriter;
+  /** For `injected`: who owns the field, if that is known. For `regenerated`: the subject of the CA. */
+  by?: string;
+  /** The rule that hides it. */
+  ignoredBy?: IgnoreRule;
+  /** A rule that was meant to hide it and does not. */
+  missedBy?: IgnoreRule;
+}
+
+export interface ObjectDrift {
+  ref: Ref;
+  kind: Kind;
+  /** The live object, or the desired one where there is none. */
+  object: KubeObject;
+  state: DriftState;
+  /** Why it is not compared. */
+  reason?: string;
+  applier?: Applier;
+  wanted?: Wanted;
+  fields: FieldDrift[];
+  /** What a sync would leave, if that differs from what is there. */
+  synced?: KubeObject;
+}
+
+/** What a sync would do to one connection. One of `before` and `after` can be absent. */
+export interface Effect {
+  before?: Handshake;
+  after?: Handshake;
+  /** The verdict of `after`, or `unknown` where a controller has still to do its part. */
+  verdict?: Verdict;
+  detail?: string;
+  /** The objects whose drift does it. */
+  causes: ObjectDrift[];
+}
+
+/** Desired against live, for all clusters. */
+export interface Comparison {
+  objects: ObjectDrift[];
+  effects: Effect[];
+  unmanaged: Drift['unmanaged'];
+  gaps: Gap[];
+}
+
+const HARMLESS: readonly DriftClass[] = ['equivalent', 'not-comparable'];
+
+export const isDrift = (field: FieldDrift): boolean => !HARMLESS.includes(field.class);
+
+/** An ignore rule hides the field, and yet the next sync writes something else into it. */
+export const isOverwritten = (field: FieldDrift): boolean =>
+  field.ignoredBy?.respected === false && isDrift(field) && field.class !== 'defaulted' && !field.lingers;
+
+/** An ignore rule covers the field, and works. */
+export const isSettled = (field: FieldDrift): boolean => field.ignoredBy !== undefined && !isOverwritten(field);

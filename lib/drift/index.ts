@@ -1,0 +1,51 @@
+import { uniqueBy } from '@/lib/collections';
+import type { Graph } from '@/lib/graph';
+import type { Gap } from '@/lib/model/posture';
+import { refKey, type Ref } from '@/lib/model/ref';
+import { compareCluster } from './compare-cluster';
+import type { Comparison } from './comparison';
+import type { Desired } from './desired';
+import { involvedIn } from './involved';
+import type { Jq } from './jq';
+import { whatIf, type Regraph } from './what-if';
+
+/** The index is built on first use, so a cluster without desired state never pays for it. */
+function tlsUsers({ handshakes }: Graph): (ref: Ref) => boolean {
+  let keys: Set<string> | undefined;
+  return (ref) => {
+    keys ??= new Set(
+      handshakes
+        .filter(({ outcome }) => outcome.verdict !== 'plaintext')
+        .flatMap(involvedIn)
+        .map(refKey),
+    );
+    return keys.has(refKey(ref));
+  };
+}
+
+/** Compares every cluster with its desired state, and works out what a sync would do. */
+export function compare(
+  graph: Graph,
+  { desired = [], jq }: { desired?: readonly Desired[]; jq?: Jq },
+  regraph: Regraph,
+): Comparison {
+  const { world } = graph;
+  const gaps: Gap[] = desired.flatMap(({ cluster, gaps: own }) => own.map((gap) => ({ cluster, ...gap })));
+  const isInUse = tlsUsers(graph);
+  const clusters = world.inventory.map((cluster) =>
+    compareCluster({
+      world,
+      cluster,
+      renders: desired.flatMap((one) => (one.cluster === cluster.name ? one.renders : [])),
+      isInUse,
+      jq,
+      noteGap: (resource, reason) => gaps.push({ cluster: cluster.name, resource, reason }),
+    }),
+  );
+  const objects = clusters.flatMap((one) => one.objects);
+  const unmanaged = (objects.length > 0 ? clusters : []).flatMap((one) =>
+    [...one.unmanaged()].flatMap(([kind, count]) => (count > 0 ? [{ cluster: one.cluster.name, kind, count }] : [])),
+  );
+  const effects = whatIf(graph, clusters, regraph);
+  return { objects, effects, unmanaged, gaps: uniqueBy(gaps, (gap) => JSON.stringify(gap)) };
+}

@@ -1,0 +1,31 @@
+import { isDefined } from '@/lib/collections';
+import type { Handshake } from '@/lib/graph/handshake';
+import { valueOf } from '@/lib/material/references';
+import type { Ref } from '@/lib/model/ref';
+
+/** The objects on which a handshake's verdict rests, the declaring one first. */
+export function involvedIn({ cluster, client, pool, responder, exchanges }: Handshake): Ref[] {
+  const { target, checks } = client;
+  const answers = exchanges.flatMap(({ answer: { serving, workload }, outcome }) => {
+    const { presents } = serving;
+    const pair = presents.type === 'chain' ? presents.pair : presents.type === 'minted' ? presents.issuer : undefined;
+    const faults = outcome.faults.flatMap((fault) => {
+      if (fault.type === 'unloadable') return [fault.stored.place.ref];
+      if ('pair' in fault) return [fault.pair.certificate.place.ref];
+      return 'reference' in fault ? [fault.reference.from.ref, fault.reference.to] : [];
+    });
+    return [pair?.certificate.place.ref, workload, ...faults];
+  });
+  return [
+    client.declaredAt.ref,
+    'from' in target ? target.from.ref : undefined,
+    checks.mode === 'skipped' ? checks.at.ref : undefined,
+    ...pool.bundles.map(({ place }) => place.ref),
+    valueOf(client.identity)?.certificate.place.ref,
+    ...answers,
+    target.type === 'service'
+      ? { cluster: cluster.name, kind: 'Service', namespace: target.namespace, name: target.name }
+      : responder.ref,
+    client.runsIn,
+  ].filter(isDefined);
+}

@@ -1,0 +1,121 @@
+// Which objects, and which of their fields, bear on trust.
+import { GITOPS_ANNOTATIONS } from '@/lib/adapters/gitops/annotations';
+import type { Kind } from '@/lib/inventory/kind';
+import type { KubeObject } from '@/lib/inventory/object';
+import { OWNERSHIP_ANNOTATIONS } from '@/lib/inventory/ownership';
+import { ACCEPT } from '@/lib/rules/acceptance';
+import type { Difference } from './differences';
+import { anywhere, isBranch, isMaterial, isSealedValue, unshared } from './values';
+
+const TLS_WORD = /tls|ssl|cert(?!-manager)|https|grpcs|x509|insecure|trust|pki|\.(crt|pem)\b|(?<![a-z])ca(?![a-z])/i;
+const PEM_NAME = /\.(crt|pem|cer)$|^tls\.key$/;
+const ADDRESS_WORD = /host|url|endpoint|addr|server/i;
+const NOT_ABOUT_TRUST = new Set([...GITOPS_ANNOTATIONS, ...OWNERSHIP_ANNOTATIONS, ACCEPT]);
+
+/** Controllers make these, or they run once and go, or they are the delivery machinery itself. */
+const NEVER_COMPARED = new Set(['Pod', 'Job', 'Endpoints', 'EndpointSlice', 'Event', 'Node', 'Namespace']);
+const DELIVERY_GROUP = /(argoproj\.io|fluxcd\.io|fleet\.cattle\.io)$/;
+
+export const isCompared = ({ kind, group }: Kind): boolean => !NEVER_COMPARED.has(kind) && !DELIVERY_GROUP.test(group);
+
+/** What the graph knows of an object. */
+export interface Use {
+  /** It is part of a connection that uses TLS. */
+  inUse: boolean;
+  /** Whether a Service of its namespace selects by this label. */
+  isSelectedBy(label: string): boolean;
+}
+
+interface Policy {
+  /** Whether the object bears on trust even if no connection is known to use it. */
+  object(object: KubeObject & { spec?: unknown; data?: unknown }): boolean;
+  /** `field` is the difference's path without its indexes: `webhooks.clientConfig.url`. */
+  field(field: string, difference: Difference, use: Use): boolean;
+}
+
+const says = (word: RegExp, node: unknown): boolean =>
+  anywhere(node, (leaf) => isMaterial(leaf) || (typeof leaf === 'string' && word.test(leaf)));
+
+const changedIn = ({ item, desired, live }: Difference): unknown[] => [
+  item,
+  unshared(desired, live),
+  unshared(live, desired),
+];
+
+const holdsCertificates: Policy['object'] = ({ data }) =>
+  Object.entries(isBranch(data) ? data : {}).some(
+    ([key, value]) => PEM_NAME.test(key) || (isMaterial(value) && value.certificates.length > 0),
+  );
+
+const storage: Policy = {
+  object: holdsCertificates,
+  field(field, { path: [, key], desired, live }, { inUse }) {
+    if (!field.startsWith('data.')) return false;
+    const sides = [desired, live];
+    if (sides.some(isMaterial)) return true;
+    if (sides.some(isSealedValue)) return PEM_NAME.test(String(key)) || says(TLS_WORD, key);
+    return inUse && (says(TLS_WORD, key) || says(ADDRESS_WORD, key));
+  },
+};
+
+const workload: Policy = {
+  object: () => false,
+  field(field, difference, { inUse, isSelectedBy }) {
+    const changed = changedIn(difference);
+    if (field.includes('.metadata.labels.')) return inUse && isSelectedBy(String(difference.path.at(-1)));
+    if (/\.volumes\b/.test(field)) return says(TLS_WORD, changed) || (inUse && says(/secret/, [field, changed]));
+    if (/\.volumeMounts\b/.test(field)) return says(TLS_WORD, changed);
+    if (/\.ports\b/.test(field)) return inUse;
+    if (!/\.(env|envFrom|args|command)\b/.test(field)) return false;
+    // The key of the item that holds a command line is the container's name.
+    const words = /\.env\b/.test(field) ? changed : changed.slice(1);
+    return inUse ? says(TLS_WORD, words) || says(ADDRESS_WORD, words) : says(/insecure|ssl_cert|cacert/i, words);
+  },
+};
+
+const webhooks: Policy = {
+  object: () => true,
+  field: (field) => /^webhooks($|\.clientConfig\.(?!service\.path))/.test(field),
+};
+
+const callsService: Policy['object'] = ({ spec }) => says(/^(service|url)$/, spec);
+
+const POLICIES: Record<string, Policy> = {
+  Secret: storage,
+  ConfigMap: storage,
+  Deployment: workload,
+  StatefulSet: workload,
+  DaemonSet: workload,
+  CronJob: workload,
+  ValidatingWebhookConfiguration: webhooks,
+  MutatingWebhookConfiguration: webhooks,
+  APIService: { object: callsService, field: (field) => /^spec\.(service|caBundle|insecureSkip)/.test(field) },
+  CustomResourceDefinition: {
+    object: callsService,
+    field: (field) => field.startsWith('spec.conversion') && !field.endsWith('.path'),
+  },
+  Service: { object: () => false, field: (field) => /^spec\.(selector|ports|externalName)/.test(field) },
+  Ingress: {
+    object: ({ spec, metadata }) => says(/^tls$/, spec) || says(TLS_WORD, metadata.annotations),
+    field: (field) => /^spec\.(ingressClassName|tls|rules$|rules\.host|.*ackend\.service)/.test(field),
+  },
+};
+
+/** Intake keeps of any other kind only what decides a connection. */
+const OTHERS: Policy = {
+  object: ({ kind, spec }) => /Issuer$|Grant$|Bundle$/.test(kind) || says(TLS_WORD, [kind, spec]),
+  field: (field) => !/\.(weight|replicas|image|path)$/.test(field),
+};
+
+const policyOf = ({ kind }: KubeObject): Policy => POLICIES[kind] ?? OTHERS;
+
+export const bearsOnTrust = (object: KubeObject, { inUse }: Use): boolean => inUse || policyOf(object).object(object);
+
+/** A workload is judged field by field, since one variable can give it a connection. */
+export const isWorkload = (object: KubeObject): boolean => policyOf(object) === workload;
+
+export function isTrustField(object: KubeObject, difference: Difference, use: Use): boolean {
+  const { path } = difference;
+  if (path[0] === 'metadata') return !NOT_ABOUT_TRUST.has(String(path[2])) && !isWorkload(object);
+  return policyOf(object).field(path.filter((step) => typeof step === 'string').join('.'), difference, use);
+}

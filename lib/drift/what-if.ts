@@ -1,0 +1,85 @@
+import { groupBy, isDefined, unique } from '@/lib/collections';
+import type { Graph } from '@/lib/graph';
+import { logLineOf, type Handshake } from '@/lib/graph/handshake';
+import type { Observation } from '@/lib/graph/observation';
+import type { Inventory } from '@/lib/inventory/cluster';
+import { refKey } from '@/lib/model/ref';
+import type { ClusterComparison } from './compare-cluster';
+import type { Effect, ObjectDrift } from './comparison';
+import { involvedIn } from './involved';
+import { overlay } from './overlay';
+import { whyPending } from './pending';
+
+/** Builds the graph of the same evaluation with other objects. */
+export type Regraph = (changed: { inventory: Inventory; observations: readonly Observation[] }) => Graph;
+
+type Sides = Pick<Effect, 'before' | 'after'>;
+
+const kinOf = ({ client }: Handshake): string => `${refKey(client.declaredAt.ref)} ${client.role}`;
+
+/** A connection's id holds its host, so a renamed one is matched with the sibling that it replaces. */
+function matchUp(before: readonly Handshake[], after: readonly Handshake[]): Sides[] {
+  const earlier = new Map(before.map((handshake) => [handshake.id, handshake]));
+  const later = new Set(after.map(({ id }) => id));
+  const gone = groupBy(
+    before.filter(({ id }) => !later.has(id)),
+    kinOf,
+  );
+  const matched = after.map((one) => ({ before: earlier.get(one.id) ?? gone.get(kinOf(one))?.shift(), after: one }));
+  return [...matched, ...[...gone.values()].flat().map((one) => ({ before: one }))];
+}
+
+/** What a server was seen to present says nothing about it once the sync has changed what it serves. */
+function stillTrue({ world, handshakes }: Graph, touched: ReadonlyMap<string, ObjectDrift>): Observation[] {
+  if (world.observations.length === 0) return [];
+  const outdated = new Set(
+    handshakes.flatMap((handshake) => {
+      if (
+        !involvedIn(handshake)
+          .slice(1)
+          .some((ref) => touched.has(refKey(ref)))
+      )
+        return [];
+      return handshake.exchanges.flatMap(
+        ({
+          answer: {
+            serving: { presents },
+          },
+        }) => (presents.type === 'chain' && presents.pair ? [presents.chain[0].sha256] : []),
+      );
+    }),
+  );
+  return world.observations.filter(({ result }) => result.type !== 'chain' || !outdated.has(result.chain[0].sha256));
+}
+
+/** Some objects decide a verdict from aside, such as a grant or a rival Ingress: then those nearby are named. */
+function causesOf({ before, after }: Sides, touched: ReadonlyMap<string, ObjectDrift>): ObjectDrift[] {
+  const involved = [after, before].filter(isDefined).flatMap(involvedIn);
+  const direct = unique(involved.flatMap((ref) => touched.get(refKey(ref)) ?? []));
+  if (direct.length > 0) return direct;
+  const all = [...touched.values()];
+  const nearby = all.filter(({ ref }) =>
+    involved.some((one) => one.cluster === ref.cluster && one.namespace === ref.namespace),
+  );
+  return nearby.length > 0 ? nearby : all;
+}
+
+/** Lays desired over live, runs the same engine, and returns each verdict that would change. */
+export function whatIf(graph: Graph, clusters: readonly ClusterComparison[], regraph: Regraph): Effect[] {
+  const changed = clusters.flatMap(({ objects }) => objects.filter(({ synced }) => synced));
+  if (changed.length === 0) return [];
+  const touched = new Map(changed.map((drift) => [refKey(drift.ref), drift]));
+  const { world, handshakes } = regraph({ inventory: clusters.map(overlay), observations: stillTrue(graph, touched) });
+  return matchUp(graph.handshakes, handshakes).flatMap((sides): Effect[] => {
+    const { before, after } = sides;
+    if (before?.outcome.verdict === after?.outcome.verdict) return [];
+    if (!after) return [{ before, causes: causesOf(sides, touched) }];
+    const { ref } = after.client.declaredAt;
+    const isNew = !graph.world.cluster(ref.cluster).find(ref);
+    const pending = after.outcome.verdict === 'fails' ? whyPending(world, after, { isNew }) : undefined;
+    const verdict = pending ? 'unknown' : after.outcome.verdict;
+    if (verdict === before?.outcome.verdict || (!before && verdict === 'plaintext')) return [];
+    const detail = pending ?? logLineOf(after) ?? after.outcome.unknown?.reason;
+    return [{ before, after, verdict, detail, causes: causesOf(sides, touched) }];
+  });
+}

@@ -1,0 +1,95 @@
+// What the drift rules share.
+import { isNonEmpty, isDefined, unique, type NonEmpty } from '@/lib/collections';
+import { isOverwritten, isSettled, type Comparison, type FieldDrift, type ObjectDrift } from '@/lib/drift/comparison';
+import { notesOn, show } from '@/lib/drift/describe';
+import { describePosition } from '@/lib/inventory/object';
+import { fieldOf } from '@/lib/inventory/paths';
+import { describeOwner, type DriftClass } from '@/lib/model/drift';
+import type { Evidence } from '@/lib/model/finding';
+import type { Ref } from '@/lib/model/ref';
+import { utcTime } from '@/lib/text/time';
+import { code, listOf } from '@/lib/text/words';
+import { named } from './wording';
+
+export interface Drifted {
+  drift: ObjectDrift;
+  fields: NonEmpty<FieldDrift>;
+}
+
+export function driftedWhere({ objects }: Comparison, test: (field: FieldDrift) => boolean): Drifted[] {
+  return objects.flatMap((drift) => {
+    const fields = drift.fields.filter(test);
+    return isNonEmpty(fields) ? [{ drift, fields }] : [];
+  });
+}
+
+/** The drift of one class, by object. What a faulty ignore rule hides is that rule's finding. */
+export const driftedAs = (comparison: Comparison, type: DriftClass): Drifted[] =>
+  driftedWhere(comparison, (field) => field.class === type && !isOverwritten(field));
+
+export const isCurrent = ({ wanted }: ObjectDrift): boolean => wanted?.source.age === 'current';
+
+/** `Helm release shop/shop` at revision 2 (the last apply) */
+export function sourceOf({ wanted }: ObjectDrift): string {
+  if (!wanted) return 'the desired state';
+  const { label, revision, age } = wanted.source;
+  const at =
+    revision === undefined ? '' : ` at revision ${code(revision.replace(/^([0-9a-f]{10})[0-9a-f]{30,}$/, '$1'))}`;
+  return `${code(label)}${at} (${age === 'current' ? 'as it stands now' : 'the last apply'})`;
+}
+
+/** Where a person makes the change, after "in". */
+export function whereToEdit({ wanted, applier }: ObjectDrift): string {
+  const position = wanted?.object.position;
+  if (position && position.file !== 'standard input') return code(describePosition(position));
+  if (!applier) return 'the chart or manifest that it comes from';
+  return `the ${applier.type === 'helm' ? 'chart or values' : 'source'} of ${code(describeOwner(applier.owner))}`;
+}
+
+export const fieldNames = (fields: readonly FieldDrift[]): string[] => fields.map(({ path }) => fieldOf(path));
+
+export const namedFields = (fields: readonly FieldDrift[]): string => listOf(fieldNames(fields).map(code), { most: 2 });
+
+/** The last steps of the fields, for a title: `caBundle`, `tls.crt and tls.key`. */
+export const shortNames = (fields: readonly FieldDrift[]): string =>
+  listOf(unique(fields.map(({ path }) => path.findLast((step) => typeof step === 'string') ?? '')), { most: 2 });
+
+export function wroteIt({ writer }: FieldDrift): string | undefined {
+  const time = Date.parse(writer?.time ?? '');
+  return (
+    writer &&
+    `${code(writer.name)} wrote the live value${time ? `, and last wrote to the object at ${utcTime(time)}` : ''}.`
+  );
+}
+
+const side = (value: unknown): string =>
+  value === undefined ? 'not set' : code((show(value) ?? '').replaceAll('\n', '; ') || '""');
+
+export function evidenceOf({ drift, fields }: Drifted): Evidence[] {
+  const rules = unique(fields.flatMap(({ ignoredBy }) => ignoredBy ?? []));
+  return [
+    ...fields.map((field) => ({
+      ref: drift.ref,
+      field: fieldOf(field.path),
+      text: [`Desired: ${side(field.desired)}. Live: ${side(field.live)}.`, ...notesOn(field), wroteIt(field)]
+        .filter(isDefined)
+        .join(' '),
+    })),
+    ...rules.map(({ place }) => ({ ...place, text: 'Hides the difference.' })),
+    { text: `Compared with ${sourceOf(drift)}.` },
+  ];
+}
+
+/** A closing sentence, if working ignore rules cover all the fields. */
+export function settledNote({ fields }: Drifted): string | undefined {
+  const { ignoredBy } = fields[0];
+  return ignoredBy && fields.every(isSettled)
+    ? `An ignore rule of ${named(ignoredBy.place.ref)} covers it, so nothing acts on it.`
+    : undefined;
+}
+
+/** The Application or the like, if it was read. */
+export const settingsOf = ({ applier }: ObjectDrift): Ref[] =>
+  applier?.settings ? [applier.home.ref(applier.settings)] : [];
+
+export const sentences = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(' ');

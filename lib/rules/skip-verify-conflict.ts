@@ -1,0 +1,87 @@
+import { APIService } from '@/lib/adapters/api-server/kinds';
+import type { ObjectDrift } from '@/lib/drift/comparison';
+import { patchStep } from '@/lib/fix/kubectl';
+import type { World } from '@/lib/graph/world';
+import { writersOf } from '@/lib/graph/writers';
+import type { Cluster } from '@/lib/inventory/cluster';
+import { describeRef } from '@/lib/model/ref';
+import { code } from '@/lib/text/words';
+import { driftedWhere, evidenceOf, settingsOf, sourceOf, whereToEdit } from './drift-wording';
+import { defineRule, type Draft } from './rule';
+
+const FLAG = 'spec.insecureSkipTLSVerify';
+const SET = code('insecureSkipTLSVerify: true');
+
+const refusal = (name: string): string =>
+  `APIService.apiregistration.k8s.io "${name}" is invalid: ${FLAG}: Invalid value: true: may not be true if caBundle is present`;
+
+function inCluster(world: World, cluster: Cluster, apiService: APIService): Draft[] {
+  const { insecureSkipTLSVerify, caBundle } = apiService.spec ?? {};
+  const ref = cluster.ref(apiService);
+  const injector = insecureSkipTLSVerify ? writersOf(world, ref).find(({ runsOnce }) => !runsOnce) : undefined;
+  if (!insecureSkipTLSVerify || (!caBundle && !injector)) return [];
+  const removal = [{ op: 'remove', path: '/spec/insecureSkipTLSVerify' }];
+  const then = injector && !caBundle ? `, so that ${injector.label} can write the ${code('caBundle')}` : '';
+  return [
+    {
+      subject: ref,
+      severity: 'warning',
+      title: caBundle
+        ? `${describeRef(ref)} sets both insecureSkipTLSVerify and caBundle, which the API server refuses`
+        : `insecureSkipTLSVerify on ${describeRef(ref)} blocks the caBundle that ${injector?.label} injects`,
+      explanation: caBundle
+        ? `The API server refuses ${SET} beside a ${code('caBundle')}, so this manifest cannot be applied.`
+        : `The API server refuses a ${code('caBundle')} beside ${SET}, and ${injector?.label} does not clear the flag. Every attempt to inject the CA fails, and is tried again.`,
+      logLine: refusal(ref.name),
+      consequence: caBundle ? 'Applying it fails.' : 'The server stays unverified for as long as the flag is set.',
+      related: injector ? [injector.by] : [],
+      evidence: [{ ref, field: FLAG, text: 'Is true.' }],
+      fix: [patchStep(cluster, `Remove ${code('insecureSkipTLSVerify')}${then}.`, ref, 'json', removal)],
+    },
+  ];
+}
+
+function inSource(world: World, drift: ObjectDrift, evidence: Draft['evidence']): Draft {
+  const { ref } = drift;
+  const [injector] = writersOf(world, ref);
+  return {
+    subject: ref,
+    severity: 'warning',
+    title: `The source of ${describeRef(ref)} sets insecureSkipTLSVerify beside a caBundle, which the API server refuses`,
+    explanation: `${SET} is in ${sourceOf(drift)}, and the object ${injector ? `gets a ${code('caBundle')} from ${injector.label}` : `has a ${code('caBundle')}`}. The API server refuses the two together.`,
+    logLine: refusal(ref.name),
+    consequence: 'The sync fails at this object, and is tried again.',
+    related: [...(injector ? [injector.by] : []), ...settingsOf(drift)],
+    evidence,
+    fix: [
+      {
+        text: `Remove ${code(FLAG)} in ${whereToEdit(drift)}. Do not set it to ${code('false')}, which the API server drops, so that the object never shows as in sync.`,
+      },
+    ],
+  };
+}
+
+/** An APIService that is yet to be created is refused as a whole. */
+function isRefused({ state, kind, object }: ObjectDrift): boolean {
+  const { spec }: APIService = object;
+  return (
+    state === 'missing' && kind === APIService && spec?.insecureSkipTLSVerify === true && spec.caBundle !== undefined
+  );
+}
+
+export const skipVerifyConflict = defineRule({
+  id: 'skip-verify-conflict',
+  summary: 'An APIService has `insecureSkipTLSVerify: true` and a `caBundle`, or a controller that injects one.',
+  severity: '`warning`.',
+  details:
+    'The API server refuses the two together, whichever comes second: either the sync fails, or the injection does.',
+  check: ({ world, drift }) => [
+    ...world.inventory.flatMap((cluster) => cluster.list(APIService).flatMap((one) => inCluster(world, cluster, one))),
+    ...driftedWhere(drift, (field) => field.class === 'conflict').map((one) =>
+      inSource(world, one.drift, evidenceOf(one)),
+    ),
+    ...drift.objects
+      .filter(isRefused)
+      .map((one) => inSource(world, one, [{ text: `Compared with ${sourceOf(one)}.` }])),
+  ],
+});
