@@ -11,6 +11,7 @@ import { core } from './core';
 import { gitOps } from './gitops';
 import { clusterDns } from './dns';
 import { etcdBackup } from './etcd-backup';
+import { kyverno } from './kyverno';
 import { pixie } from './pixie';
 import { gatewayApi } from './gateway-api';
 import { imagePulls } from './image-pulls';
@@ -56,6 +57,7 @@ export const adapters: readonly Adapter[] = [
   imagePulls,
   scylla,
   reports,
+  kyverno,
 ];
 
 export const catalog = buildCatalog(adapters);

@@ -34,12 +34,8 @@ function caOf(cluster: Cluster, annotation: string, from: Place, namespace: stri
     if (secret.metadata.annotations?.[ALLOW_DIRECT] === 'true') return keyOf(cluster, secret, 'ca.crt', from);
     const ref = cluster.ref(secret);
     const fix = [annotate(cluster, 'Allow the injector to read the Secret.', ref, ALLOW_DIRECT, 'true')];
-    return broken({
-      type: 'unusable',
-      place: { ref, field: 'metadata.annotations' },
-      cause: `lacks ${code(`${ALLOW_DIRECT}: "true"`)}, so cert-manager will not inject its CA`,
-      fix,
-    });
+    const why = `It lacks ${code(`${ALLOW_DIRECT}: "true"`)}, so ${LABEL} leaves ${code('caBundle')} as it is.`;
+    return broken({ type: 'not-permitted', reference: { from, to: ref }, why, fix });
   };
   if (annotation === FROM_SECRET) return andThen(follow(cluster, Secret, { from, namespace, name }), direct);
   return andThen(follow(cluster, Certificate, { from, namespace, name }), ({ spec }) =>

@@ -72,9 +72,9 @@ function serve(site: Site, claim: Claim): Serving {
     const wildcard = serveFlag(site, 'wildcard-tls-secret');
     if (wildcard !== REJECTED) return wildcard;
     return withFault(REJECTED, {
-      type: 'unusable',
+      type: 'bad-setting',
       place: entry.place,
-      cause: `names no Secret for ${claim.host}, and ${LABEL} has no -wildcard-tls-secret`,
+      problem: `secretName is empty for ${claim.host}, and ${LABEL} has no -wildcard-tls-secret`,
       fix: [{ text: `Set ${code(`${entry.place.field}.secretName`)} to a Secret whose certificate covers the host.` }],
     });
   }

@@ -58,7 +58,7 @@ describe('proxy-ssl', () => {
   test.each([
     ['name-not-covered', { 'proxy-ssl-name': '' }, 'does not match "upstream_balancer"'],
     ['untrusted-chain', { 'proxy-ssl-secret': 'shop/wrong-ca' }, 'unable to get local issuer certificate'],
-    ['unreadable-material', { 'proxy-ssl-secret': 'backend-ca' }, '503'],
+    ['invalid-setting', { 'proxy-ssl-secret': 'backend-ca' }, '503'],
     ['reference-not-permitted', { 'proxy-ssl-secret': 'pki/backend-ca' }, '503'],
   ])('%s is found and fixed', (rule, settings, error) => {
     const objects = shop({ ...VERIFYING, ...settings });

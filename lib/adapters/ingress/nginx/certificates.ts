@@ -67,9 +67,9 @@ function needsRule({ cluster }: Site, { ingress, host, place }: Claim): Fault {
       ? { op: 'add', path: '/spec/rules', value: [{ host }] }
       : { op: 'add', path: `/spec/rules/${index}/host`, value: host };
   return {
-    type: 'unusable',
+    type: 'bad-setting',
     place,
-    cause: `has no rule for ${host}, and ${LABEL} serves a Secret only for the hosts of rules`,
+    problem: `${host} is a TLS host without a rule: ${LABEL} serves a Secret only for the hosts of rules`,
     fix: [patchStep(cluster, `Name ${code(host)} in a rule.`, place.ref, 'json', [patch])],
   };
 }

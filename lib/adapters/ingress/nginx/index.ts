@@ -29,9 +29,9 @@ function passthroughIgnored({ cluster }: Site, process: Process, { ingress }: Cl
   const patch = process.container.args ? [] : [{ op: 'add', path: `${jsonPointer(field)}/args`, value: [] }];
   const add = { op: 'add', path: `${jsonPointer(field)}/args/-`, value: `--${PASSTHROUGH_FLAG}` };
   return {
-    type: 'unusable',
+    type: 'bad-setting',
     place: annotationPlace(cluster, ingress, ANNOTATION.passthrough),
-    cause: `asks for TLS passthrough, which ${LABEL} ignores without --${PASSTHROUGH_FLAG}`,
+    problem: `ssl-passthrough has no effect: ${LABEL} runs without --${PASSTHROUGH_FLAG}`,
     fix: [
       patchStep(cluster, `Start the controller with ${code(`--${PASSTHROUGH_FLAG}`)}.`, ref, 'json', [...patch, add]),
     ],

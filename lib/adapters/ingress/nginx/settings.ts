@@ -53,8 +53,8 @@ export function annotatedSecret(site: Site, ingress: Ingress, annotation: string
     annotateStep(cluster, text, ingress, { [annotation]: `${own}/${name}` }),
   ];
   if (parts.length !== 2) {
-    const cause = `names its Secret as ${written}, where ${LABEL} wants namespace/name`;
-    return broken({ type: 'unusable', place: from, cause, fix: pointHome('Put the namespace before the name.') });
+    const problem = `${written} lacks a namespace: ${LABEL} wants the Secret of an annotation as namespace/name`;
+    return broken({ type: 'bad-setting', place: from, problem, fix: pointHome('Put the namespace before the name.') });
   }
   const namespace = parts[0] || own;
   if (namespace === own || !refusesOtherNamespaces(site)) return follow(cluster, Secret, { from, namespace, name });

@@ -135,8 +135,13 @@ export function certificatesOf(site: Site): (claim: Claim, name: string) => Serv
     if (own?.state === 'broken') return failedServing(own, fallback);
     if (own && !covers(own.value, name)) return withFault(fallback, notCovered(own.value, name));
     if (fallback === REJECTED) {
-      const cause = `has no certificate for ${name}, and Traefik's default TLSOption sets sniStrict`;
-      return withFault(fallback, { type: 'unusable', place: claim.place, cause, fix: [listHostStep(cluster, claim)] });
+      const problem = `sniStrict is set in Traefik's default TLSOption, and no certificate covers ${name}`;
+      return withFault(fallback, {
+        type: 'bad-setting',
+        place: claim.place,
+        problem,
+        fix: [listHostStep(cluster, claim)],
+      });
     }
     return fallback === GENERATED && mayHaveStore ? STORE_UNREAD : withOwnFix(cluster, claim, fallback);
   };
