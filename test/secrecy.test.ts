@@ -5,6 +5,7 @@ import { isRecord } from '@/lib/collections';
 import { intake } from '@/lib/inventory/intake';
 import { readManifests } from '@/lib/manifests/read-manifests';
 import { authority, leaf, newKey } from './certificates';
+import { desiredOf, wrote } from './desired';
 import * as kube from './objects';
 import { clusterOf, scan } from './scan';
 
@@ -150,6 +151,42 @@ const HIDING_PLACES: Record<string, unknown[]> = {
       },
     }),
   ],
+  'last-applied-configuration that differs from its object': kube.ingressHost({
+    secret: kube.withLastApplied(kube.tlsSecret('shop', 'shop-tls', [leaf(ca, ['old.example.com'])]), tlsSecret),
+  }),
+  'a Helm release whose manifest is broken': [
+    kube.helmRelease('shop', 'shop', [{ ...tlsSecret, data: { 'tls.key': KEY } }]),
+  ],
+  managedFields: serverWith({
+    metadata: {
+      managedFields: [
+        wrote('kubectl', kube.daysFromNow(0), ['f:spec', `k:{"name":"${PASSWORD}"}`], [`v:"${PASSWORD}"`]),
+      ],
+    },
+  }),
+  "Flux's values, substitutions and URL": [
+    kube.object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'shop', 'shop', { spec: { values: { key: KEY } } }),
+    kube.object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'shop', 'shop', {
+      spec: { postBuild: { substitute: { DB: PASSWORD } }, patches: [{ patch: KEY }] },
+    }),
+    kube.object('source.toolkit.fluxcd.io/v1', 'GitRepository', 'shop', 'shop', { spec: { url: LOGIN_URL } }),
+  ],
+  "Fleet's values and compare patches": [
+    kube.object('fleet.cattle.io/v1alpha1', 'BundleDeployment', 'fleet-local', 'shop', {
+      spec: {
+        options: {
+          helm: { values: { key: KEY } },
+          diff: { comparePatches: [{ operations: [{ op: 'add', path: '/data', value: PASSWORD }] }] },
+        },
+      },
+    }),
+  ],
+  'argocd-cm': [
+    kube.configMap('argocd', 'argocd-cm', {
+      'resource.customizations': `Secret:\n  token: ${PASSWORD}`,
+      'dex.config': `clientSecret: ${PASSWORD}`,
+    }),
+  ],
   'data that is not base64': [kube.object('v1', 'Secret', 'shop', 'shop-tls', { data: { 'tls.key': KEY } })],
   'a field of the wrong type': [kube.object('v1', 'Secret', 'shop', 'shop-tls', { data: KEY })],
 };
@@ -165,6 +202,11 @@ describe('a planted key or password', () => {
     const cluster = clusterOf(objects);
     expect(leaksIn(cluster.kinds().map((kind) => cluster.list(kind)))).toEqual([]);
     expect(leaksIn(scan(objects, { trust: [ca] }))).toEqual([]);
+  });
+
+  it.each(Object.entries(HIDING_PLACES))('in %s of the desired state reaches no posture', (_, objects) => {
+    const live = [...kube.admissionWebhook({ ca }), ...kube.ingressHost({ chain: [leaf(ca, ['shop.example.com'])] })];
+    expect(leaksIn(scan(live, { trust: [ca], desired: desiredOf(objects) }))).toEqual([]);
   });
 
   const head = 'apiVersion: v1\nkind: Secret\nmetadata: {name: app}\nstringData:\n';

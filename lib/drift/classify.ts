@@ -18,6 +18,8 @@ export interface Circumstances {
   ignoreRules(): IgnoreRule[];
 }
 
+const LONG_NAME = 12;
+
 type Verdict = Pick<FieldDrift, 'class' | 'by'>;
 
 const isSkipFlag = ({ path }: Difference): boolean => path.join('.') === 'spec.insecureSkipTLSVerify';
@@ -64,21 +66,22 @@ function classOf(difference: Difference, writer: FieldWriter | undefined, circum
   return { class: wasFilled ? 'injected' : 'changed' };
 }
 
+/** Whether a pointer or expression ends in a field's name, or in a near miss of a long one. */
+function aimsAt(written: string, { path }: Difference): boolean {
+  const name = path.at(-1);
+  if (typeof name !== 'string') return false;
+  const text = written.toLowerCase().replace(/["\]]+$/, '');
+  const last = text.split(/[/.]/).at(-1) ?? '';
+  const isNear = name.length > LONG_NAME && last.startsWith(name.toLowerCase().slice(0, LONG_NAME));
+  // Fleet's `op: ignore` has no path, and is written for the whole object.
+  return text.trim() === 'ignore' || text.endsWith(name.toLowerCase()) || isNear;
+}
+
 function withIgnoreRules(field: FieldDrift, rules: readonly IgnoreRule[]): FieldDrift {
   const ignoredBy = rules.find((rule) => !rule.mismatch && rule.covers(field.path));
   if (ignoredBy) return { ...field, ignoredBy };
-  const name = String(field.path.at(-1)).toLowerCase();
-  const namesField = (text: string): boolean =>
-    text === 'ignore ' ||
-    text
-      .toLowerCase()
-      .replace(/["\]]+$/, '')
-      .endsWith(name);
-  const isNamed = typeof field.path.at(-1) === 'string';
-  return {
-    ...field,
-    missedBy: rules.find(({ isAimedHere, written }) => isNamed && isAimedHere && written.some(namesField)),
-  };
+  const missedBy = rules.find(({ isAimedHere, written }) => isAimedHere && written.some((text) => aimsAt(text, field)));
+  return { ...field, missedBy };
 }
 
 /** Whether a sync would write the desired side of a field, and it would stay. */

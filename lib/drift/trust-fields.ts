@@ -30,7 +30,7 @@ interface Policy {
   /** Whether the object bears on trust even if no connection is known to use it. */
   object(object: KubeObject & { spec?: unknown; data?: unknown }): boolean;
   /** `field` is the difference's path without its indexes: `webhooks.clientConfig.url`. */
-  field(field: string, difference: Difference, use: Use): boolean;
+  field(field: string, difference: Difference, use: Use, live: KubeObject): boolean;
 }
 
 const says = (word: RegExp, node: unknown): boolean =>
@@ -89,7 +89,11 @@ const POLICIES: Record<string, Policy> = {
   CronJob: workload,
   ValidatingWebhookConfiguration: webhooks,
   MutatingWebhookConfiguration: webhooks,
-  APIService: { object: callsService, field: (field) => /^spec\.(service|caBundle|insecureSkip)/.test(field) },
+  // Fleet names a missing object and gives no more of it.
+  APIService: {
+    object: (object) => !object.spec || callsService(object),
+    field: (field) => /^spec\.(service|caBundle|insecureSkip)/.test(field),
+  },
   CustomResourceDefinition: {
     object: callsService,
     field: (field) => field.startsWith('spec.conversion') && !field.endsWith('.path'),
@@ -97,7 +101,11 @@ const POLICIES: Record<string, Policy> = {
   Service: { object: () => false, field: (field) => /^spec\.(selector|ports|externalName)/.test(field) },
   Ingress: {
     object: ({ spec, metadata }) => says(/^tls$/, spec) || says(TLS_WORD, metadata.annotations),
-    field: (field) => /^spec\.(ingressClassName|tls|rules$|rules\.host|.*ackend\.service)/.test(field),
+    field: (field, difference, _, { metadata }) =>
+      /ackend\.service/.test(field)
+        ? says(/backend-protocol|ssl-services|passthrough/, metadata.annotations) ||
+          says(TLS_WORD, changedIn(difference))
+        : /^spec\.(ingressClassName|tls|rules$|rules\.host)/.test(field),
   },
 };
 
@@ -117,5 +125,5 @@ export const isWorkload = (object: KubeObject): boolean => policyOf(object) === 
 export function isTrustField(object: KubeObject, difference: Difference, use: Use): boolean {
   const { path } = difference;
   if (path[0] === 'metadata') return !NOT_ABOUT_TRUST.has(String(path[2])) && !isWorkload(object);
-  return policyOf(object).field(path.filter((step) => typeof step === 'string').join('.'), difference, use);
+  return policyOf(object).field(path.filter((step) => typeof step === 'string').join('.'), difference, use, object);
 }

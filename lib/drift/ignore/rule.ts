@@ -62,6 +62,6 @@ export function select(
   const namesKind = [kind.kind.toLowerCase(), kind.plural].includes(selection.kind?.toLowerCase() ?? '');
   return {
     mismatch: wrong && `its ${code(wrong)} is ${quoted(selection[wrong])} and the object's is ${quoted(actual[wrong])}`,
-    isAimedHere: wrong === undefined || (namesKind && !(wrong === 'name' && exists(selection.name ?? ''))),
+    isAimedHere: namesKind && !(wrong === 'name' && exists(selection.name ?? '')),
   };
 }

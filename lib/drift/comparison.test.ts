@@ -1,0 +1,324 @@
+import { gzipSync } from 'node:zlib';
+import { describe, expect, it } from 'vitest';
+import { authority, leaf } from '@/test/certificates';
+import { alarmRules, application, changing, desiredOf, driftOf, only, wrote } from '@/test/desired';
+import * as kube from '@/test/objects';
+import { findingOf, findingsOf, frontOf, scan, textOf } from '@/test/scan';
+
+const HOOK = 'ValidatingWebhookConfiguration';
+const ca = authority('Corp Root');
+const shopSecret = (...sans: string[]) => kube.tlsSecret('shop', 'shop-tls', [leaf(ca, sans)]);
+const secret = shopSecret('shop.example.com');
+const shop = (live = secret) => kube.ingressHost({ secret: live });
+const webhook = (scenario: kube.WebhookScenario = {}) => kube.admissionWebhook({ ca, ...scenario });
+const trust = [ca];
+const [INSTALLED, LATER] = ['2026-01-05T10:00:00Z', '2026-02-07T03:12:00Z'];
+const CA_BUNDLE = ['f:webhooks', 'k:{"name":"policy.example.com"}', 'f:clientConfig', 'f:caBundle'];
+
+const released = (live: kube.Manifest[], manifests: kube.Manifest[]) => [
+  ...live.map((object) => kube.ofHelmRelease(object, 'guard', 'policy')),
+  kube.helmRelease('guard', 'policy', manifests),
+];
+
+describe('a cluster without desired state', () => {
+  it('has no drift to show', () => {
+    expect(scan(webhook()).drift).toBeUndefined();
+  });
+
+  it('shows what a tool applies as not compared, and counts the rest', () => {
+    const posture = scan(changing(webhook(), HOOK, (hook) => kube.ofArgoApplication(hook, 'policy', 'guard')));
+    expect(driftOf(posture, HOOK, 'policy')).toMatchObject({
+      state: 'not-compared',
+      reason: expect.stringContaining('--desired'),
+    });
+    expect(posture.drift?.unmanaged).toContainEqual({ cluster: 'test', kind: 'Secret', count: 1 });
+  });
+
+  it("knows an Application's objects from its status, as under label tracking", () => {
+    const posture = scan([...webhook(), application('policy', {}, { resources: [{ kind: HOOK, name: 'policy' }] })]);
+    expect(posture.drift?.groups).toMatchObject([{ title: 'Argo CD Application argocd/policy' }]);
+  });
+});
+
+describe('a stock Helm release', () => {
+  const chart = only(webhook({ bundle: null }), HOOK, 'Service', 'Deployment');
+
+  it('is in sync with an injected bundle, and names its source', () => {
+    const posture = scan(released(webhook(), chart));
+    expect(posture.findings).toEqual([]);
+    const { state, source } = driftOf(posture, HOOK, 'policy')!;
+    expect(state).toBe('in-sync');
+    expect(posture.drift?.sources[source!]).toMatchObject({ type: 'helm-release', revision: '1', age: 'last-apply' });
+  });
+
+  it('is in sync when the failure policy, selectors, replicas and image are edited', () => {
+    const namespaceSelector = { matchExpressions: [{ key: 'control-plane', operator: 'DoesNotExist' }] };
+    const live = webhook({
+      webhook: { failurePolicy: 'Ignore', namespaceSelector },
+      server: { replicas: 7, image: 'mirror/policy:2' },
+    });
+    expect(scan(released(live, chart)).findings).toEqual([]);
+  });
+
+  it('is in sync when the API server filled in ports', () => {
+    const service = (ports: object[]) =>
+      kube.object('v1', 'Service', 'guard', 'policy', { spec: { selector: { app: 'policy' }, ports } });
+    const live = changing(webhook(), 'Service', () => service([{ port: 443, targetPort: 443, protocol: 'TCP' }]));
+    const hook = only(
+      webhook({ bundle: null, webhook: { target: { namespace: 'guard', name: 'policy', port: undefined } } }),
+      HOOK,
+    );
+    const posture = scan(released(live, [service([{ port: 443 }]), ...hook]));
+    expect(posture.drift?.groups[0]?.counts).toMatchObject({ drifted: 0, 'in-sync': 2 });
+  });
+
+  it.each([
+    ['a placeholder bundle', only(webhook({ bundle: '\n' }), HOOK)],
+    ['an empty bundle', only(webhook({ bundle: '' }), HOOK)],
+    ['an empty Secret', [kube.secret('guard', 'policy-tls', { 'tls.crt': '', 'tls.key': '' })]],
+  ])('is quiet when %s has been filled', (_, manifests) => {
+    const posture = scan(released(webhook(), manifests));
+    expect(posture.findings).toMatchObject([{ rule: 'drift-injected-field', severity: 'info' }]);
+  });
+
+  it('is quiet when an operator has rotated its Secret', () => {
+    const managedFields = [
+      wrote('helm', INSTALLED, ['f:type']),
+      wrote('guardd', LATER, ['f:data', 'f:tls.crt'], ['f:data', 'f:tls.key']),
+    ];
+    const live = changing(webhook(), 'Secret', (one) => kube.withMetadata(one, { managedFields }));
+    const posture = scan(released(live, only(webhook(), 'Secret')));
+    expect(posture.findings).toMatchObject([{ severity: 'info', title: expect.stringContaining('guardd') }]);
+  });
+
+  it('is passed over once Argo CD has taken its objects over', () => {
+    const live = webhook().map((object) => kube.ofArgoApplication(object, 'policy', 'guard'));
+    expect(
+      scan([...live, kube.helmRelease('guard', 'policy', only(webhook({ ca: authority('Old') }), HOOK))]).findings,
+    ).toEqual([]);
+  });
+
+  it('counts by its latest revision when two are marked as deployed', () => {
+    const revisions = [9, 10].map((version) =>
+      kube.helmRelease('shop', 'shop', [version === 9 ? shopSecret('old.example.com') : secret], { version }),
+    );
+    expect(scan([...shop(), ...revisions], { trust }).findings).toEqual([]);
+  });
+});
+
+describe('a release that cannot be read', () => {
+  const stored = (release: string | Buffer) =>
+    kube.secret(
+      'shop',
+      'sh.helm.release.v1.shop.v1',
+      { release: kube.base64(release) },
+      {
+        type: 'helm.sh/release.v1',
+        labels: { owner: 'helm', name: 'shop', status: 'deployed', version: '1' },
+      },
+    );
+
+  it.each([
+    ['cut short', gzipSync('{"manifest":""}').subarray(0, 15), /gzip stream is damaged/],
+    ['not JSON', 'manifest', /not a JSON object/],
+    ['a gzip bomb', gzipSync(Buffer.alloc(65 * 2 ** 20), { level: 1 }), /limit of 64 MiB/],
+    ['broken YAML', JSON.stringify({ manifest: 'kind: [' }), /line 1 of its manifest/],
+  ])('is a gap when it is %s, and the rest is judged', (_, release, reason) => {
+    const posture = scan([...shop(), stored(release)], { trust });
+    expect(posture.gaps).toEqual([
+      { cluster: 'test', resource: 'Helm release shop/shop', reason: expect.stringMatching(reason) },
+    ]);
+    expect(frontOf(posture).verdict).toBe('trusted');
+  });
+});
+
+describe('a hand edit', () => {
+  it('of a Secret is described by its certificates, and attributed', () => {
+    const managedFields = [wrote('helm', INSTALLED, ['f:type']), wrote('kubectl-edit', LATER, ['f:data', 'f:tls.crt'])];
+    const live = kube.withMetadata(shopSecret('shop.example.com', 'debug.example.com'), { managedFields });
+    const posture = scan([...shop(live), kube.helmRelease('shop', 'shop', [secret])], { trust });
+    const finding = findingOf(posture, 'drift-changed');
+    expect(finding.severity).toBe('warning');
+    expect(textOf(finding)).toMatch(
+      /Only the live certificate has the SAN debug\.example\.com.*kubectl-edit.*2026-02-07 03:12/,
+    );
+    expect(driftOf(posture, 'Secret', 'shop-tls')?.fields?.[0]).toMatchObject({
+      field: "data['tls.crt']",
+      class: 'changed',
+      writer: { name: 'kubectl-edit', time: LATER },
+      finding: finding.id,
+    });
+  });
+
+  it('is attributed to who wrote the field, and not to who wrote last', () => {
+    const managedFields = [
+      wrote('kubectl-patch', INSTALLED, CA_BUNDLE),
+      wrote('admissionsenforcer', LATER, [...CA_BUNDLE.slice(0, 2), 'f:failurePolicy']),
+    ];
+    const live = webhook({ bundle: ca.pem + authority('Extra').pem, metadata: { managedFields } });
+    const text = textOf(findingOf(scan(live, { desired: desiredOf(only(webhook(), HOOK)) }), 'drift-changed'));
+    expect(text).toMatch(/Only the live value has the certificate Extra.*kubectl-patch/);
+  });
+
+  it('that turns verification off is found although the source leaves the flag out', () => {
+    const api = (insecureSkipTLSVerify?: boolean) =>
+      kube.apiService('v1.policy.example.com', { namespace: 'guard', name: 'policy' }, { insecureSkipTLSVerify });
+    const finding = findingOf(scan([...webhook(), api(true)], { desired: desiredOf([api()]) }), 'drift-changed');
+    expect(finding.fix[0]?.change).toMatchObject({ patch: [{ op: 'remove', path: '/spec/insecureSkipTLSVerify' }] });
+  });
+
+  it('that adds an annotation is found by its writer', () => {
+    const name = 'nginx.ingress.kubernetes.io/ssl-passthrough';
+    const metadata = {
+      annotations: { [name]: 'true' },
+      managedFields: [wrote('kubectl-annotate', LATER, ['f:metadata', 'f:annotations', `f:${name}`])],
+    };
+    const posture = scan(kube.ingressHost({ secret, metadata }), {
+      trust,
+      desired: desiredOf(only(shop(), 'Ingress')),
+    });
+    expect(textOf(findingOf(posture, 'drift-changed'))).toContain(name);
+  });
+
+  it('after a plain kubectl apply is only worth knowing', () => {
+    const posture = scan(shop(kube.withLastApplied(secret, shopSecret('old.example.com'))), { trust });
+    expect(posture.findings).toMatchObject([{ rule: 'drift-changed', severity: 'info' }]);
+  });
+});
+
+describe('last-applied-configuration', () => {
+  const old = shopSecret('old.example.com');
+
+  it('is passed over when it was copied from another object', () => {
+    expect(
+      scan(shop(kube.withLastApplied(secret, kube.withMetadata(old, { namespace: 'vault' } as kube.Metadata))), {
+        trust,
+      }).drift,
+    ).toBeUndefined();
+  });
+
+  it('is passed over once the object is applied on the server', () => {
+    const managedFields = [{ ...wrote('argocd-controller', LATER, ['f:data']), operation: 'Apply' }];
+    expect(
+      scan(shop(kube.withMetadata(kube.withLastApplied(secret, old), { managedFields })), { trust }).findings,
+    ).toEqual([]);
+  });
+});
+
+describe('a comparison', () => {
+  const other = authority('Next Root');
+
+  it('finds no drift in the same CAs in another order', () => {
+    const posture = scan(webhook({ bundle: ca.pem + other.pem }), {
+      desired: desiredOf(only(webhook({ bundle: other.pem + ca.pem }), HOOK)),
+    });
+    expect(posture.findings).toEqual([]);
+    expect(driftOf(posture, HOOK, 'policy')).toMatchObject({ state: 'in-sync', fields: [{ class: 'equivalent' }] });
+  });
+
+  it('matches list items by key, whatever their order', () => {
+    const hooks = ['a', 'b'].map((name, index) => ({
+      name,
+      target: { namespace: 'guard', name: 'policy' },
+      bundle: ca.pem + other.pem.repeat(index),
+    }));
+    const ingress = (hosts: string[]) => kube.ingress('shop', 'shop', hosts, 'shop-tls');
+    const hosts = ['a.example.com', 'b.example.com'];
+    const posture = scan([kube.webhookConfiguration('Validating', 'policy', hooks), ingress(hosts)], {
+      desired: desiredOf([
+        kube.webhookConfiguration('Validating', 'policy', hooks.toReversed()),
+        ingress(hosts.toReversed()),
+      ]),
+    });
+    expect(posture.drift?.groups[0]?.counts).toMatchObject({ drifted: 0, 'in-sync': 2 });
+  });
+
+  it('reads stringData as data', () => {
+    const issued = leaf(ca, ['shop.example.com']);
+    const plain = kube.object('v1', 'Secret', 'shop', 'shop-tls', {
+      stringData: { 'tls.crt': issued.pem, 'tls.key': issued.keyPem },
+    });
+    const posture = scan(shop(kube.tlsSecret('shop', 'shop-tls', [issued])), { trust, desired: desiredOf([plain]) });
+    expect(driftOf(posture, 'Secret', 'shop-tls')?.state).toBe('in-sync');
+  });
+
+  it.each([
+    ['SOPS', { ...secret, data: { 'tls.crt': 'ENC[AES256_GCM,data:abc]', 'tls.key': 'ENC[AES256_GCM,data:def]' } }],
+    ["Argo CD's mask", { ...secret, data: { 'tls.crt': '++++++++' } }],
+    [
+      'a SealedSecret',
+      kube.object('bitnami.com/v1alpha1', 'SealedSecret', 'shop', 'shop-tls', {
+        spec: { encryptedData: { 'tls.crt': 'AgB' } },
+      }),
+    ],
+    ['a variable', kube.ingress('shop', 'shop', 'shop.${DOMAIN}', 'shop-tls')],
+  ])('cannot see through %s, and says so', (_, manifest) => {
+    const posture = scan(shop(), { trust, desired: desiredOf([manifest]) });
+    expect(posture.findings).toEqual([]);
+    expect(posture.drift?.groups[0]?.objects).toMatchObject([{ state: 'not-comparable' }]);
+  });
+
+  it('ignores Secrets, ConfigMaps and variables that have nothing to do with trust', () => {
+    const objects = (value: string) => [
+      kube.secret('guard', 'login', { password: value }),
+      kube.configMap('guard', 'settings', { host: `${value}.example.com` }),
+      ...only(webhook({ server: { env: { LOG_LEVEL: value }, args: [`--workers=${value}`] } }), 'Deployment'),
+    ];
+    const posture = scan([...webhook(), ...objects('one')], {
+      desired: desiredOf([...objects('two'), kube.secret('guard', 'new', { token: 'x' })]),
+    });
+    expect(posture.findings).toEqual([]);
+  });
+
+  it('ignores which Service an Ingress reaches in plaintext', () => {
+    const rerouted = kube.ingress('shop', 'shop', 'shop.example.com', 'shop-tls', { backend: 'shop-v2' });
+    expect(scan(shop(), { trust, desired: desiredOf([rerouted]) }).findings).toEqual([]);
+  });
+
+  it('finds the namespace of objects that name none', () => {
+    const bare = only(shop(), 'Ingress', 'Secret').map(({ metadata: { name }, ...rest }) => ({
+      ...rest,
+      metadata: { name },
+    }));
+    expect(scan(shop(), { trust, desired: desiredOf(bare) }).drift?.groups[0]?.counts).toMatchObject({
+      missing: 0,
+      'in-sync': 2,
+    });
+  });
+});
+
+describe('an object that the cluster lacks', () => {
+  const absent = kube.tlsSecret('guard', 'second-tls', [leaf(ca, ['second.guard.svc'])]);
+
+  it('is missing', () => {
+    const posture = scan(webhook(), { desired: desiredOf([absent]) });
+    expect(alarmRules(posture)).toEqual(['drift-missing']);
+    expect(driftOf(posture, 'Secret', 'second-tls')).toMatchObject({
+      state: 'missing',
+      finding: posture.findings[0]?.id,
+    });
+  });
+
+  it('is missing from a Helm release', () => {
+    expect(alarmRules(scan(released(webhook(), [absent])))).toEqual(['drift-missing']);
+  });
+
+  it.each(['helm.sh/hook', 'argocd.argoproj.io/hook'])('is not missing with %s', (name) => {
+    expect(
+      scan(webhook(), { desired: desiredOf([kube.withMetadata(absent, { annotations: { [name]: 'PreSync' } })]) })
+        .findings,
+    ).toEqual([]);
+  });
+
+  it('is not compared when its kind was not read', () => {
+    const posture = scan(webhook({ secret: null }), { desired: desiredOf([absent]) });
+    expect(findingsOf(posture, 'drift-missing')).toEqual([]);
+    expect(driftOf(posture, 'Secret', 'second-tls')?.state).toBe('not-compared');
+  });
+
+  it('is left out when it is outside --namespace', () => {
+    expect(
+      scan([...webhook(), ...shop()], { trust, namespaces: ['shop'], desired: desiredOf([absent]) }).drift,
+    ).toBeUndefined();
+  });
+});

@@ -1,0 +1,211 @@
+import { load } from 'js-yaml';
+import { describe, expect, it } from 'vitest';
+import type { Finding } from '@/lib/model/finding';
+import { openJq } from '@/server/jq';
+import { authority } from '@/test/certificates';
+import { alarmRules, application, changing, desiredOf, keda, KEDA_API, kedaApi, only, wrote } from '@/test/desired';
+import * as kube from '@/test/objects';
+import { findingOf, scan, textOf } from '@/test/scan';
+import { matchesGlob } from './rule';
+
+const jq = openJq();
+const HOOK = 'ValidatingWebhookConfiguration';
+const POINTER = '/webhooks/0/clientConfig/caBundle';
+const RESPECT = { syncPolicy: { syncOptions: ['RespectIgnoreDifferences=true'] } };
+const target = { group: 'admissionregistration.k8s.io', kind: HOOK };
+const managedFields = [
+  wrote('cert-manager-cainjector', '2026-01-05T10:00:00Z', [
+    'f:webhooks',
+    'k:{"name":"policy.example.com"}',
+    'f:clientConfig',
+    'f:caBundle',
+  ]),
+];
+const injected = kube.admissionWebhook({ metadata: { managedFields } });
+const desired = desiredOf(only(kube.admissionWebhook({ bundle: '\n' }), HOOK));
+
+const stanzaOf = ({ fix }: Finding) => load(fix.find(({ language }) => language === 'yaml')!.code!) as { spec: object };
+
+describe('Argo CD', () => {
+  const tracked = changing(injected, HOOK, (hook) => kube.ofArgoApplication(hook, 'policy', 'guard'));
+  const under = (spec: object, ...more: kube.Manifest[]) =>
+    scan([...tracked, application('policy', spec), ...more], { desired, jq });
+  const settings = (data: Record<string, string>) => kube.configMap('argocd', 'argocd-cm', data);
+
+  it('fights the injector until it has the stanza of the fix', () => {
+    const finding = findingOf(under({}), 'drift-injected-field');
+    expect(finding.severity).toBe('warning');
+    expect(alarmRules(under(stanzaOf(finding).spec))).toEqual([]);
+  });
+
+  const RULES = [
+    ['a pointer', { ...target, jsonPointers: [POINTER] }],
+    [
+      'a pointer above the field, and globs',
+      { group: '*', kind: '*WebhookConfiguration', jsonPointers: ['/webhooks'] },
+    ],
+    [
+      'jq',
+      { ...target, jqPathExpressions: ['.webhooks[] | select(.name | startswith("policy")) | .clientConfig.caBundle'] },
+    ],
+    ['a manager', { group: '*', kind: '*', managedFieldsManagers: ['cert-manager-cainjector'] }],
+  ] as const;
+
+  it.each(RULES)('is quiet with %s that syncs respect', (_, rule) => {
+    expect(alarmRules(under({ ignoreDifferences: [rule], ...RESPECT }))).toEqual([]);
+  });
+
+  it.each(RULES)('still overwrites with %s alone', (_, rule) => {
+    const posture = under({ ignoreDifferences: [rule] });
+    expect(alarmRules(posture)).toEqual(['drift-ignore-ineffective']);
+    expect(stanzaOf(posture.findings[0]!).spec).toEqual(RESPECT);
+  });
+
+  it.each([
+    {
+      [`resource.customizations.ignoreDifferences.${target.group}_${HOOK}`]:
+        "jqPathExpressions:\n- '.webhooks[]?.clientConfig.caBundle'",
+    },
+    { 'resource.customizations.ignoreDifferences.all': 'managedFieldsManagers: [cert-manager-cainjector]' },
+    { 'resource.customizations': `${target.group}/${HOOK}:\n  ignoreDifferences: |\n    jsonPointers: [${POINTER}]` },
+  ])('takes rules from argocd-cm: %j', (data) => {
+    expect(alarmRules(under(RESPECT, settings(data)))).toEqual([]);
+  });
+
+  it.each([
+    ['no group', { kind: HOOK, jsonPointers: [POINTER] }, /`group` is empty/],
+    ['a version in the group', { ...target, group: `${target.group}/v1`, jsonPointers: [POINTER] }, /`group` is/],
+    [
+      'a namespace on a cluster-scoped object',
+      { ...target, namespace: 'guard', jsonPointers: [POINTER] },
+      /`namespace` is `guard`/,
+    ],
+    ['a name that nothing has', { ...target, name: 'polcy', jsonPointers: [POINTER] }, /`name` is `polcy`/],
+    ['a wildcard in a pointer', { ...target, jsonPointers: ['/webhooks/*/clientConfig/caBundle'] }, /does not reach/],
+    [
+      'jq that selects nothing',
+      { ...target, jqPathExpressions: ['.webhooks.clientConfig.caBundle'] },
+      /does not reach/,
+    ],
+  ])('says why a rule with %s misses', (_, rule, why) => {
+    expect(textOf(findingOf(under({ ignoreDifferences: [rule], ...RESPECT }), 'drift-ignore-ineffective'))).toMatch(
+      why,
+    );
+  });
+
+  it('does not blame a rule that is for another kind', () => {
+    const rule = { ...target, kind: 'MutatingWebhookConfiguration', jsonPointers: [POINTER] };
+    expect(alarmRules(under({ ignoreDifferences: [rule] }))).toEqual(['drift-injected-field']);
+  });
+
+  it('reports jq that cannot be run as a gap', () => {
+    const posture = under({ ignoreDifferences: [{ ...target, jqPathExpressions: ['.webhooks[ |'] }] });
+    expect(posture.gaps).toMatchObject([
+      {
+        resource: 'Application argocd/policy, spec.ignoreDifferences[0]',
+        reason: expect.stringContaining('not valid jq'),
+      },
+    ]);
+  });
+
+  it('predicts the break when an ignored bundle that no controller keeps is overwritten', () => {
+    const live = changing(kube.admissionWebhook(), HOOK, (hook) => kube.ofArgoApplication(hook, 'policy', 'guard'));
+    const stale = desiredOf(only(kube.admissionWebhook({ ca: authority('Old') }), HOOK));
+    const rules = (more: object) =>
+      alarmRules(
+        scan(
+          [...live, application('policy', { ignoreDifferences: [{ ...target, jsonPointers: [POINTER] }], ...more })],
+          { desired: stale },
+        ),
+      );
+    expect(rules({})).toEqual(['drift-breaks-handshake', 'drift-ignore-ineffective']);
+    expect(rules(RESPECT)).toEqual([]);
+  });
+});
+
+describe('Flux', () => {
+  const KINDS = [
+    ['helm', 'v2', 'HelmRelease'],
+    ['kustomize', 'v1', 'Kustomization'],
+  ] as const;
+  const under = ([area, version, kind]: (typeof KINDS)[number], spec: object, annotations?: kube.Labels) => {
+    const group = `${area}.toolkit.fluxcd.io`;
+    const labels = { [`${group}/name`]: 'policy', [`${group}/namespace`]: 'flux-system' };
+    const live = changing(injected, HOOK, (hook) => kube.withMetadata(hook, { labels, annotations }));
+    return scan([...live, kube.object(`${group}/${version}`, kind, 'flux-system', 'policy', { spec })], { desired });
+  };
+
+  it.each(KINDS)('is quiet once a %s object has the stanza of the fix', (...kind) => {
+    expect(alarmRules(under(kind, stanzaOf(findingOf(under(kind, {}), 'drift-injected-field')).spec))).toEqual([]);
+  });
+
+  it('reads targets as patterns', () => {
+    const ignoring = (kind: string) =>
+      alarmRules(
+        under(KINDS[0], { driftDetection: { ignore: [{ paths: [POINTER], target: { kind, name: 'pol.*' } }] } }),
+      );
+    expect(ignoring(`(Secret|${HOOK})`)).toEqual([]);
+    expect(ignoring('Secret')).toEqual(['drift-injected-field']);
+  });
+
+  it('leaves an object that opts out', () => {
+    expect(alarmRules(under(KINDS[1], {}, { 'kustomize.toolkit.fluxcd.io/ssa': 'IfNotPresent' }))).toEqual([]);
+  });
+});
+
+describe('Fleet', () => {
+  const identity = { apiVersion: 'apiregistration.k8s.io/v1', kind: 'APIService', name: KEDA_API };
+  const modified = { ...identity, patch: '{"spec":{"insecureSkipTLSVerify":false}}' };
+  const under = (options: object, modifiedStatus: object[] = [modified], labels?: kube.Labels) =>
+    scan([
+      ...keda(),
+      kube.object('fleet.cattle.io/v1alpha1', 'BundleDeployment', 'fleet-local', 'keda', {
+        labels,
+        spec: { options },
+        status: { modifiedStatus },
+      }),
+    ]);
+
+  it('hides no drift with ignore.conditions, and does with the stanza of the fix', () => {
+    const finding = findingOf(under({ ignore: { conditions: [{ type: 'Active' }] } }), 'drift-defaulted-field');
+    expect(finding.explanation).toContain('hides no drift');
+    expect(alarmRules(under(stanzaOf(finding)))).toEqual([]);
+  });
+
+  it('hides no drift with op: ignore', () => {
+    const posture = under({ diff: { comparePatches: [{ ...identity, operations: [{ op: 'ignore' }] }] } });
+    expect(findingOf(posture, 'drift-ignore-ineffective').explanation).toContain('as missing');
+  });
+
+  it('reports a missing object, and a patch that is no JSON as a gap', () => {
+    const missing = { apiVersion: identity.apiVersion, kind: 'APIService', name: 'v1.gone.example.com', missing: true };
+    const posture = under({}, [missing, { ...identity, patch: '{' }]);
+    expect(posture.findings.map(({ rule, subject }) => `${rule} ${subject.name}`)).toEqual([
+      'drift-missing v1.gone.example.com',
+    ]);
+    expect(posture.gaps).toMatchObject([{ reason: expect.stringContaining('not a JSON object') }]);
+  });
+
+  it("does not hold another cluster's status against this one", () => {
+    expect(under({}, [modified], { 'fleet.cattle.io/cluster': 'edge-7' }).findings).toEqual([]);
+  });
+});
+
+it('needs no sync option for a default that the API server drops', () => {
+  const live = changing(keda(), 'APIService', (api) => kube.ofArgoApplication(api, 'keda', 'keda'));
+  const under = (spec: object) =>
+    scan([...live, application('keda', spec)], { desired: desiredOf([kedaApi({ insecureSkipTLSVerify: false })]) });
+  expect(alarmRules(under({}))).toEqual(['drift-defaulted-field']);
+  expect(alarmRules(under(stanzaOf(findingOf(under({}), 'drift-defaulted-field')).spec))).toEqual([]);
+});
+
+it.each([
+  ['*', '', true],
+  ['*.k8s.io', 'a.k8s.io', true],
+  ['a*b*c', 'a-b-c', true],
+  ['a*a', 'a', false],
+  ['a*b*c', 'a-c-b', false],
+  ['b*', 'ab', false],
+])('matches %s against "%s": %s', (pattern, text, expected) => {
+  expect(matchesGlob(pattern, text)).toBe(expected);
+});
