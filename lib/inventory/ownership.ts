@@ -24,14 +24,15 @@ export const releaseOf = ({ metadata: { annotations } }: KubeObject): Owner | un
   stated('Helm', 'release', annotations?.[RELEASE_NAME], annotations?.[RELEASE_NAMESPACE]);
 
 export function ownerOf(object: KubeObject): Owner | undefined {
-  const { labels = {} } = object.metadata;
-  const flux = (prefix: string, kind: Owner['kind']): Owner | undefined =>
-    stated('Flux', kind, labels[`${prefix}.toolkit.fluxcd.io/name`], labels[`${prefix}.toolkit.fluxcd.io/namespace`]);
+  const { labels, annotations } = object.metadata;
+  if (!labels && !annotations) return undefined;
+  const labelled = (tool: Owner['tool'], kind: Owner['kind'], name: string, namespace: string): Owner | undefined =>
+    stated(tool, kind, labels?.[name], labels?.[namespace]);
   return (
-    argoOwner(object) ??
-    flux('helm', 'HelmRelease') ??
-    flux('kustomize', 'Kustomization') ??
-    stated('Fleet', 'Bundle', labels['fleet.cattle.io/bundle-name'], labels['fleet.cattle.io/bundle-namespace']) ??
+    (annotations?.[TRACKING_ID] === undefined ? undefined : argoOwner(object)) ??
+    labelled('Flux', 'HelmRelease', 'helm.toolkit.fluxcd.io/name', 'helm.toolkit.fluxcd.io/namespace') ??
+    labelled('Flux', 'Kustomization', 'kustomize.toolkit.fluxcd.io/name', 'kustomize.toolkit.fluxcd.io/namespace') ??
+    labelled('Fleet', 'Bundle', 'fleet.cattle.io/bundle-name', 'fleet.cattle.io/bundle-namespace') ??
     releaseOf(object)
   );
 }
