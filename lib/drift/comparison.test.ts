@@ -81,6 +81,11 @@ describe('a stock Helm release', () => {
     expect(posture.findings).toMatchObject([{ rule: 'drift-injected-field', severity: 'info' }]);
   });
 
+  it('is quiet when its next version drops the placeholder', () => {
+    const posture = scan(released(webhook(), only(webhook({ bundle: '\n' }), HOOK)), { desired: desiredOf(chart) });
+    expect(posture.findings).toEqual([]);
+  });
+
   it('is quiet when an operator has rotated its Secret', () => {
     const managedFields = [
       wrote('helm', INSTALLED, ['f:type']),

@@ -95,7 +95,9 @@ function* inLeaf({ desired, live, previous }: Sides, at: Position): Generator<Di
   const { path, item, isReplaced, fallback } = at;
   if (desired === undefined) {
     if (isEmpty(live) || sameValue(live, fallback)) return;
-    const isRemoved = previous !== undefined || (isReplaced && NEVER_DEFAULTED.test(String(path.at(-1))));
+    // Whatever filled a placeholder will fill the field again once the placeholder is gone.
+    const wasSet = previous !== undefined && !isPlaceholder(previous);
+    const isRemoved = wasSet || (isReplaced && NEVER_DEFAULTED.test(String(path.at(-1))));
     return yield { path, item, live, lingers: !isRemoved, overridesDefault: fallback !== undefined };
   }
   const isSame =
