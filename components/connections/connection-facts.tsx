@@ -58,7 +58,7 @@ export function ConnectionFacts({ view }: { view: ConnectionView }): ReactNode {
         </Fact>
         {presented && (
           <>
-            <Fact label="Presents">
+            <Fact label={presented.basis === 'in-memory' ? 'Signs its leaf with' : 'Presents'}>
               {presented.storedIn ? (
                 <FieldRef object={presented.storedIn.ref} field={presented.storedIn.field} within={within} />
               ) : (

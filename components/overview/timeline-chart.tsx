@@ -20,11 +20,13 @@ function describeDay({ day, unattended, renewing }: TimelineDay): string {
 /** A column for each day on which something breaks. Choosing one narrows the list under it. */
 export function TimelineChart({ timeline: { at, days }, span, selected, onSelect }: ChartProps): ReactNode {
   const start = Date.parse(utcDay(Date.parse(at)));
-  const tallest = Math.max(2, ...days.map(({ unattended, renewing }) => unattended + renewing));
+  const busiest = Math.max(...days.map(({ unattended, renewing }) => unattended + renewing));
+  const tallest = Math.max(2, busiest);
   const height = (breaks: number): string => (breaks > 0 ? `max(3px, ${(100 * breaks) / tallest}%)` : '0');
   return (
     <div className="px-4 pt-3 pb-2">
-      <p className="mb-2 flex justify-end gap-4 text-xs text-muted">
+      <p className="mb-2 flex gap-4 text-xs text-muted">
+        <span className="mr-auto">Up to {count(busiest, 'break')} a day</span>
         <span className="flex items-center gap-1.5 before:size-2 before:rounded-xs before:bg-warn-fill">
           No known renewal
         </span>

@@ -18,7 +18,9 @@ export function Panel({ title, note, actions, flush, className, children }: Pane
       {title && (
         <header className="flex min-h-10 flex-wrap items-center gap-x-2 gap-y-1 border-b px-4 py-1">
           <h2 className="min-w-0 font-semibold wrap-anywhere">{title}</h2>
-          {note !== undefined && <span className="text-muted">{note}</span>}
+          {note !== undefined && (
+            <span className="text-muted">{typeof note === 'number' ? note.toLocaleString('en-US') : note}</span>
+          )}
           {actions && <div className="ml-auto flex items-center gap-2 print:hidden">{actions}</div>}
         </header>
       )}

@@ -32,6 +32,18 @@ test('every critical finding shows its cause and the start of its fix without sc
   }
 });
 
+test('base64 that is clipped from view is still whole when the fix is selected by hand', async ({ page, posture }) => {
+  const hasBase64 = ({ code = '' }) => /[A-Za-z\d+/]{200}/.test(code);
+  const finding = posture.findings.find(({ fix }) => fix.some(hasBase64))!;
+  await open(page, findingPath(finding));
+  await panel(page, 'Fix')
+    .locator('pre')
+    .filter({ hasText: /[A-Za-z\d+/]{200}/ })
+    .first()
+    .selectText();
+  expect(await page.evaluate(() => getSelection()?.toString())).toBe(finding.fix.find(hasBase64)!.code!.trimEnd());
+});
+
 test('filters live in the URL', async ({ page, posture }) => {
   const { rule } = posture.findings.find(({ severity }) => severity === 'critical')!;
   const expected = posture.findings.filter((finding) => finding.rule === rule && finding.severity === 'critical');

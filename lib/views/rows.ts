@@ -60,8 +60,9 @@ export function expiredLinks(posture: Posture, { verdict, broken, path }: Connec
 
 function reasonOf({ verdict, broken, unknown, error }: Connection): string | undefined {
   if (verdict === 'unknown') return unknown?.reason;
-  if (verdict === 'unverified') return broken && `With checks on: ${broken.summary}`;
-  return broken ? capitalise(broken.summary) : error;
+  const fault = broken && `${broken.link}: ${broken.summary}`;
+  if (verdict === 'unverified') return broken && `With checks on, ${fault}`;
+  return fault ? capitalise(fault) : error;
 }
 
 export function connectionRow(posture: Posture, connection: Connection): ConnectionRow {
