@@ -4,6 +4,7 @@ import { catalog } from '@/lib/adapters';
 import { isRecord } from '@/lib/collections';
 import { intake } from '@/lib/inventory/intake';
 import { readManifests } from '@/lib/manifests/read-manifests';
+import { writeSnapshot } from '@/lib/snapshot/write';
 import { authority, leaf, newKey } from './certificates';
 import { desiredOf, wrote } from './desired';
 import * as kube from './objects';
@@ -198,10 +199,12 @@ describe('a planted key or password', () => {
     expect(leaksIn(kube.pullSecret('shop', 'login', LOGIN_URL))).not.toEqual([]);
   });
 
-  it.each(Object.entries(HIDING_PLACES))('in %s reaches neither the inventory nor the posture', (_, objects) => {
+  it.each(Object.entries(HIDING_PLACES))('in %s reaches no inventory, posture or snapshot', (_, objects) => {
     const cluster = clusterOf(objects);
     expect(leaksIn(cluster.kinds().map((kind) => cluster.list(kind)))).toEqual([]);
     expect(leaksIn(scan(objects, { trust: [ca] }))).toEqual([]);
+    const saved = writeSnapshot({ evaluation: { inventory: [cluster], at: Date.now() }, gaps: [] }, '1.0.0');
+    expect(leaksIn(JSON.parse(saved))).toEqual([]);
   });
 
   it.each(Object.entries(HIDING_PLACES))('in %s of the desired state reaches no posture', (_, objects) => {

@@ -136,6 +136,11 @@ export class Cluster {
     return [...this.gapsByKey.values()].sort((a, b) => compareText(a.resource, b.resource));
   }
 
+  /** With the keys that `setGap` was given. */
+  get keyedGaps(): [string, Gap][] {
+    return [...this.gapsByKey];
+  }
+
   /** Records a gap. A later one under the same key replaces it. Returns whether anything changed. */
   setGap(resource: string, reason: string, key = resource): boolean {
     const gap = { cluster: this.name, resource, reason };

@@ -9,6 +9,7 @@ import { openJq } from '@/server/jq';
 import { withKeystores } from '@/server/keystores';
 import { readFlagFile, STANDARD_INPUT } from '@/server/read-file';
 import { Scanner } from '@/server/scanner/scanner';
+import { openSnapshots, type OpenedSnapshots } from '@/server/snapshot/open';
 import { desiredSource, type DesiredSource } from '@/server/sources/desired';
 import { ScanError, type Source } from '@/server/sources/source';
 import { readDnsSettings } from './cluster-dns';
@@ -27,12 +28,12 @@ async function readTrust(file: string): Promise<Certificate[]> {
 export const readsLiveCluster = ({ demo, from, context, kubeconfig }: Settings): boolean =>
   context.length > 0 || kubeconfig !== undefined || (!demo && from.length === 0);
 
-async function chooseSources(settings: Settings, reading: Catalog): Promise<Source[]> {
-  const { kubeconfig, context: contexts, namespace: namespaces, as, from } = settings;
-  const sources: Source[] = [];
-  if (from.length > 0) {
+async function chooseSources(settings: Settings, saved: OpenedSnapshots, reading: Catalog): Promise<Source[]> {
+  const { kubeconfig, context: contexts, namespace: namespaces, as } = settings;
+  const sources = [...saved.sources];
+  if (saved.manifests.length > 0) {
     const { fileSources } = await import('@/server/sources/files');
-    sources.push(...fileSources(from, reading, namespaces));
+    sources.push(...fileSources(saved.manifests, reading, namespaces));
   }
   if (readsLiveCluster(settings)) {
     const { clusterSources } = await import('@/server/sources/cluster');
@@ -69,9 +70,14 @@ export async function openScanner(settings: Settings, { live }: { live: boolean 
   }
   const given = (await Promise.all(settings.trust.map(readTrust))).flat();
   const served = await readServed(settings.served);
+  const saved = await openSnapshots(settings.from, catalog, settings.namespace);
   const opened: Opened = settings.demo
     ? await openDemo(settings)
-    : { sources: await withKeystores(catalog, (reading) => chooseSources(settings, reading)), trust: [], served: [] };
+    : {
+        sources: await withKeystores(catalog, (reading) => chooseSources(settings, saved, reading)),
+        trust: [],
+        served: [],
+      };
   const expiry = { warningDays: settings.expiryWarningDays, criticalDays: settings.expiryCriticalDays };
   const dnsOf = await readDnsSettings(settings, opened.sources);
   const basis = {
@@ -84,12 +90,13 @@ export async function openScanner(settings: Settings, { live }: { live: boolean 
     sources: opened.sources,
     desired:
       settings.desired.length > 0 ? desiredSource(settings.desired, catalog, settings.namespace) : opened.desired,
-    at: settings.at,
+    at: settings.at ?? (opened.sources.length === saved.sources.length ? saved.at : undefined),
     live,
     judge: {
-      evaluate: (inventory, at, desired) =>
-        evaluate({ ...basis, inventory, at, desired, readAt: Date.now(), dns: dnsOf(inventory) }),
-      certificateDer: (inventory, sha256) => findCertificate({ ...basis, inventory }, sha256)?.der,
+      inputs: (inventory, at, desired) =>
+        saved.complete({ ...basis, inventory, at, desired, readAt: Date.now(), dns: dnsOf(inventory) }),
+      evaluate,
+      certificateDer: (inputs, sha256) => findCertificate(inputs, sha256)?.der,
     },
   });
 }

@@ -35,7 +35,7 @@ export const SOURCE_OPTIONS = {
   from: repeated(clusterPath, {
     short: 'f',
     value: '[CLUSTER=]PATH',
-    help: 'Read a file, a folder or - (standard input) in place of a live cluster',
+    help: 'Read a file, a folder, a snapshot or - (standard input) in place of a live cluster',
   }),
   desired: repeated(clusterPath, {
     value: '[CLUSTER=]SOURCE',

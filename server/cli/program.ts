@@ -27,6 +27,12 @@ const COMMANDS: Record<string, Subcommand> = {
     options: SCAN_OPTIONS,
     run: async (settings) => (await import('./scan')).scan(settings),
   },
+  snapshot: {
+    summary: 'Save what was read, without secrets, for --from to open',
+    options: {},
+    operands: ['file'],
+    run: async (settings, operands) => (await import('./snapshot')).snapshot(settings, operands),
+  },
 };
 
 const EPILOGUE = `

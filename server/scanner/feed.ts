@@ -59,7 +59,7 @@ export class Feed {
     this.progress = { step: `Reading ${this.source.name}`, done: 0, total: 1, objects: 0 };
     try {
       this.lastRead = await this.source.read(report, this.stopped.signal);
-      this.readAt = Date.now();
+      this.readAt = this.source.readAt ?? Date.now();
       this.failure = undefined;
       this.follow();
     } catch (error) {

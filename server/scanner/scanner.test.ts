@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import type { Evaluation } from '@/lib/evaluate';
 import { Cluster } from '@/lib/inventory/cluster';
 import type { Posture } from '@/lib/model/posture';
 import { isoTime, MINUTE } from '@/lib/text/time';
@@ -24,7 +25,7 @@ function sourceOf(name: string) {
 }
 
 function scannerOf(sources: Source[], at?: number) {
-  const evaluate = vi.fn((inventory: Cluster[], time: number): Posture => ({
+  const evaluate = vi.fn(({ inventory, at: time }: Evaluation): Posture => ({
     version: 1,
     at: isoTime(time),
     clusters: inventory.map(({ name, origin, revision }) => ({ name, origin, objects: revision })),
@@ -35,7 +36,12 @@ function scannerOf(sources: Source[], at?: number) {
   }));
   return {
     evaluate,
-    scanner: new Scanner({ sources, at, live: true, judge: { evaluate, certificateDer: () => undefined } }),
+    scanner: new Scanner({
+      sources,
+      at,
+      live: true,
+      judge: { inputs: (inventory, at) => ({ inventory, at }), evaluate, certificateDer: () => undefined },
+    }),
   };
 }
 

@@ -2,11 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { isDefined } from '@/lib/collections';
 import type { Desired } from '@/lib/drift/desired';
 import { idleChurn } from '@/lib/graph/churn';
+import type { Evaluation } from '@/lib/evaluate';
 import type { Cluster } from '@/lib/inventory/cluster';
 import type { FilePosition } from '@/lib/inventory/object';
 import type { Posture } from '@/lib/model/posture';
 import type { Ref } from '@/lib/model/ref';
 import type { ScanProgress, ScanStatus } from '@/lib/model/status';
+import type { Snapshot } from '@/lib/snapshot/document';
 import { isoTime, MINUTE } from '@/lib/text/time';
 import { describeFailure } from '@/server/failure';
 import type { DesiredSource } from '@/server/sources/desired';
@@ -25,8 +27,9 @@ const OTHER_TIMES_KEPT = 4;
 
 /** Everything that the scanner asks of lib/, with the trust and the policy already chosen. */
 export interface Judge {
-  evaluate(inventory: Cluster[], at: number, desired: readonly Desired[]): Posture;
-  certificateDer(inventory: Cluster[], sha256: string): Uint8Array | undefined;
+  inputs(inventory: Cluster[], at: number, desired: readonly Desired[]): Evaluation;
+  evaluate(inputs: Evaluation): Posture;
+  certificateDer(inputs: Evaluation, sha256: string): Uint8Array | undefined;
 }
 
 export interface ScannerOptions {
@@ -93,7 +96,14 @@ export class Scanner implements RunningScanner {
   }
 
   certificateDer(sha256: string): Uint8Array | undefined {
-    return this.options.judge.certificateDer(this.inventory(), sha256);
+    return this.options.judge.certificateDer(this.inputs(Date.now()), sha256);
+  }
+
+  /** What the latest posture is made from. Its clusters go on changing, so use it at once. */
+  snapshot(): Snapshot {
+    if (this.pending) this.judge();
+    const at = this.options.at ?? Date.parse(this.latest?.at ?? '');
+    return { evaluation: this.inputs(at), gaps: this.feeds.flatMap(({ gaps }) => gaps) };
   }
 
   /** Where an object stands in the files that it was read from. */
@@ -186,8 +196,12 @@ export class Scanner implements RunningScanner {
     return this.feeds.flatMap(({ clusters }) => clusters);
   }
 
+  private inputs(at: number): Evaluation {
+    return this.options.judge.inputs(this.inventory(), at, this.desired);
+  }
+
   private evaluate(at: number): Posture {
-    const posture = this.options.judge.evaluate(this.inventory(), at, this.desired);
+    const posture = this.options.judge.evaluate(this.inputs(at));
     return { ...posture, gaps: [...this.feeds.flatMap(({ gaps }) => gaps), ...posture.gaps] };
   }
 

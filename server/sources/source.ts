@@ -9,6 +9,8 @@ export interface Source {
   /** The cluster under which a failed read is reported, as a gap, when other sources could be read. */
   name: string;
   origin: Origin;
+  /** Set when the objects were read from their cluster at an earlier time, as a snapshot's were. */
+  readAt?: number;
   /** Reads everything afresh. Throws ScanError when nothing usable could be read. */
   read(report: (progress: ScanProgress) => void, signal: AbortSignal): Promise<Cluster[]>;
   /** Keeps the clusters of the last read current, until aborted, calling back after each change. */

@@ -15,7 +15,7 @@ export interface ClusterOptions extends TargetOptions {
   timing?: Timing;
 }
 
-export interface ClusterSource extends Required<Source> {
+export interface ClusterSource extends Required<Omit<Source, 'readAt'>> {
   transport: Transport;
 }
 

@@ -8,7 +8,7 @@ import { ScanError, type Source } from '../source';
 import { findFiles } from './find-files';
 import { labelOf, readFiles, type Loss } from './read-files';
 
-const DEFAULT_CLUSTER = 'files';
+export const DEFAULT_CLUSTER = 'files';
 
 /** `[CLUSTER=]PATH` */
 export interface FileInput {

@@ -3,6 +3,7 @@ import type { FilePosition } from '@/lib/inventory/object';
 import { LARGEST_FILE } from '@/lib/manifests/limits';
 import { readManifests } from '@/lib/manifests/read-manifests';
 import type { ScanProgress } from '@/lib/model/status';
+import { looksLikeSnapshot } from '@/lib/snapshot/signature';
 import { count } from '@/lib/text/words';
 import { readBounded, STANDARD_INPUT } from '@/server/read-file';
 import { describeSystemError } from '@/server/system-error';
@@ -34,6 +35,7 @@ async function readOne(
   if (found.failure) return { file, reason: found.failure };
   const bytes = await readBounded(found.path, LARGEST_FILE).catch(describeSystemError);
   if (typeof bytes === 'string') return { file, reason: bytes };
+  if (looksLikeSnapshot(bytes)) return { file, reason: 'a snapshot: save it as a file, and give it its own --from' };
   if (found.chart && bytes.includes('{{')) {
     return { file: found.chart, reason: 'a Helm chart: render its templates with `helm template` first' };
   }
