@@ -112,7 +112,8 @@ export function layOut(graph: Graph, available: number): Layout {
     height: rowTop(Math.max(0, ...graph.nodes.map(({ row }) => row))) + NODE_HEIGHT + MARGIN,
     columns: used.map(({ column, heading }, index) => ({ column, heading, ...span(index) })),
     nodes: graph.nodes.map((node) => ({ ...node, ...span(indexOf(node)), y: rowTop(node.row) })),
-    edges,
+    // Drawn last, so that no other line runs over the mark of a break.
+    edges: edges.toSorted((a, b) => Number(a.style === 'broken') - Number(b.style === 'broken')),
   };
 }
 

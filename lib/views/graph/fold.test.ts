@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
+import { authority } from '@/test/certificates';
 import { webhookFleet } from '@/test/fleet';
-import { admissionWebhook } from '@/test/objects';
+import { admissionWebhook, apiService, plainServer } from '@/test/objects';
 import { scan } from '@/test/scan';
 import { fold, type Row } from './fold';
 import { trace } from './trace';
@@ -43,4 +44,14 @@ it('keeps the focused connection out of every group', () => {
   const strands = trace(scan(webhookFleet(14, { namespaces: 2 })));
   const pinned = strands[5]!;
   expect(fold(strands, pinned.connection.id)[0]).toEqual({ strands: [pinned] });
+});
+
+it('puts a warning ahead of software that ships with its checks off', () => {
+  const target = { namespace: 'kube-system', name: 'metrics-server' };
+  const stock = [
+    apiService('v1beta1.metrics.k8s.io', target, { insecureSkipTLSVerify: true }),
+    ...plainServer(target.namespace, target.name, { port: 443 }),
+  ];
+  const ca = authority('ending', { to: 20 });
+  expect(shape(foldOf(stock, admissionWebhook({ ca })))).toEqual(['1 trusted', '1 unverified']);
 });

@@ -48,8 +48,16 @@ function refine(rows: Row[], level: Level, room: number): Row[] {
   });
 }
 
-const urgency = ({ strands }: Row): number =>
-  VERDICTS.indexOf(strands[0].connection.verdict) + (strands.some(({ problem }) => problem) ? 0 : VERDICTS.length);
+function urgency({ strands }: Row): number {
+  const { verdict } = strands[0].connection;
+  const tier =
+    strands.some(({ alarming }) => alarming) || verdict === 'fails'
+      ? 0
+      : strands.some(({ problem }) => problem)
+        ? 1
+        : 2;
+  return tier * VERDICTS.length + VERDICTS.indexOf(verdict);
+}
 
 const NATURAL = new Intl.Collator('en', { numeric: true });
 

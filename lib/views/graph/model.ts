@@ -40,6 +40,8 @@ export interface Strand {
   namespace?: string;
   /** It fails, skips verification, has drifted or has a finding above `info`. */
   problem: boolean;
+  /** It has a finding above `info`, unlike software that ships with its checks off. */
+  alarming: boolean;
 }
 
 export interface GraphNode extends Omit<Step, 'reachedBy' | 'focus'> {

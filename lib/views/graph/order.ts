@@ -13,8 +13,8 @@ function gather(rows: Row[], [column, ...further]: Column[]): Row[] {
 /** Brings rows that share a node together, so that edges stay short and seldom cross. Problems stay on top. */
 export function order(rows: Row[]): Row[] {
   const bands = groupBy(rows, ({ strands }) => {
-    if (strands[0].connection.verdict === 'fails') return 'failing';
-    return strands.some(({ problem }) => problem) ? 'troubled' : 'sound';
+    const { verdict } = strands[0].connection;
+    return strands.some(({ problem }) => problem) && `${verdict} ${strands.some(({ alarming }) => alarming)}`;
   });
   return [...bands.values()].flatMap((band) => gather(band, RIGHT_TO_LEFT));
 }

@@ -32,10 +32,18 @@ export const trace = perPosture((posture): Strand[] => {
   const drifted = new Set(findings.filter(isDrift).map(({ subject }) => refKey(subject)));
   return connections.map((connection) => {
     const { declaredBy, server, verdict } = connection;
-    const steps = markSteps(stepsOf(connection, scene), connection, drifted, worstAlarm(posture, connection));
+    const alarm = worstAlarm(posture, connection);
+    const steps = markSteps(stepsOf(connection, scene), connection, drifted, alarm);
     const namespace = declaredBy.namespace ?? server.ref?.namespace;
     const flagged = steps.some(({ marks }) => marks.some(({ type }) => type === 'drift' || type === 'finding'));
     const problem = verdict === 'fails' || verdict === 'unverified' || flagged;
-    return { connection, steps, groups: groupsOf(connection, steps, namespace), namespace, problem };
+    return {
+      connection,
+      steps,
+      groups: groupsOf(connection, steps, namespace),
+      namespace,
+      problem,
+      alarming: alarm !== undefined,
+    };
   });
 });
