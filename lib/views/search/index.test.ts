@@ -80,6 +80,11 @@ describe('a log line', () => {
     expect(rules('x509: certificate has expired')).not.toContain('certificate-expiring');
   });
 
+  it('does not blame a sync that has yet to happen', () => {
+    const findings = posture.findings.map((finding) => ({ ...finding, rule: 'drift-breaks-handshake' }));
+    expect(search({ ...posture, findings, connections: [] }, 'x509: certificate has expired').findings.total).toBe(0);
+  });
+
   it('opens the webhook that it names, whatever the verdict', () => {
     const line = 'failed calling webhook "healthy.example.com": x509: certificate signed by unknown authority';
     expect(owners(line)).toEqual(['healthy']);

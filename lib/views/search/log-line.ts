@@ -32,8 +32,8 @@ function fitOfFinding(
   symptom: Symptom | undefined,
   { logLine, explanation, rule, breaksAt }: Finding,
 ): Fit {
-  // A break that is still to come quotes a line that nobody has logged yet.
-  if (breaksAt && Date.parse(breaksAt) > Date.parse(at)) return 0;
+  // A break that waits for a date or a sync quotes a line that nobody has logged yet.
+  if (rule === 'drift-breaks-handshake' || (breaksAt && Date.parse(breaksAt) > Date.parse(at))) return 0;
   const byRule = symptom?.rules?.includes(rule) && !symptom.unless?.test(logLine ?? explanation);
   return best(fitOfText(symptom, logLine), byRule);
 }
