@@ -10,7 +10,7 @@ import { withKeystores } from '@/server/keystores';
 import { readFlagFile, STANDARD_INPUT } from '@/server/read-file';
 import { Scanner } from '@/server/scanner/scanner';
 import { openSnapshots, type OpenedSnapshots } from '@/server/snapshot/open';
-import { desiredSource, type DesiredSource } from '@/server/sources/desired';
+import type { DesiredSource } from '@/server/sources/desired';
 import { ScanError, type Source } from '@/server/sources/source';
 import { readDnsSettings } from './cluster-dns';
 import type { Settings } from './options';
@@ -42,6 +42,14 @@ async function chooseSources(settings: Settings, saved: OpenedSnapshots, reading
   const twice = sources.find(({ name }, index) => sources.findIndex((other) => other.name === name) < index);
   if (twice) throw new ScanError(`two clusters are called ${twice.name}: rename one with --from NAME=PATH`);
   return sources;
+}
+
+async function openDesired(settings: Settings, sources: Source[]): Promise<DesiredSource | undefined> {
+  const { desired: inputs, argocdUrl, argocdTokenFile: tokenFile, namespace: namespaces } = settings;
+  if (tokenFile && !argocdUrl) throw new ScanError('--argocd-token-file needs --argocd-url');
+  if (inputs.length === 0 && !argocdUrl) return undefined;
+  const { desiredSource } = await import('@/server/sources/desired');
+  return desiredSource(inputs, catalog, namespaces, { argoCd: argocdUrl && { ...argocdUrl, tokenFile }, sources });
 }
 
 interface Opened {
@@ -88,8 +96,8 @@ export async function openScanner(settings: Settings, { live }: { live: boolean 
   };
   return new Scanner({
     sources: opened.sources,
-    desired:
-      settings.desired.length > 0 ? desiredSource(settings.desired, catalog, settings.namespace) : opened.desired,
+    desired: (await openDesired(settings, opened.sources)) ?? opened.desired,
+    desiredInterval: settings.desiredInterval,
     at: settings.at ?? (opened.sources.length === saved.sources.length ? saved.at : undefined),
     live,
     judge: {

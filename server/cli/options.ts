@@ -2,6 +2,7 @@
 import { SEVERITIES } from '@/lib/model/finding';
 import { DEFAULT_POLICY, type Acceptance } from '@/lib/policy';
 import { FORMATS, type FormatName } from '@/lib/report/formats';
+import { desiredInput, serverUrl } from './desired-values';
 import { defaulted, optional, repeated, toggle, type OptionTable, type SettingsOf } from './option';
 import {
   clusterPath,
@@ -16,6 +17,7 @@ import {
   oneOf,
   path,
   port,
+  timeSpan,
   token,
   word,
 } from './values';
@@ -37,9 +39,17 @@ export const SOURCE_OPTIONS = {
     value: '[CLUSTER=]PATH',
     help: 'Read a file, a folder, a snapshot or - (standard input) in place of a live cluster',
   }),
-  desired: repeated(clusterPath, {
+  desired: repeated(desiredInput, {
     value: '[CLUSTER=]SOURCE',
-    help: 'Compare with the manifests in a file, a folder or - (standard input)',
+    help: 'Compare with a file, a folder, a chart, - (standard input) or a Git URL with #REF:PATH',
+  }),
+  argocdUrl: optional(serverUrl, {
+    value: '[CLUSTER=]URL',
+    help: 'Compare with what this Argo CD server has rendered',
+  }),
+  argocdTokenFile: optional(path, {
+    value: 'FILE',
+    help: 'The token for --argocd-url, in place of $ARGOCD_AUTH_TOKEN',
   }),
   demo: toggle(false, 'Read the built-in demo clusters'),
 } satisfies OptionTable;
@@ -89,6 +99,10 @@ export const SERVE_OPTIONS = {
     help: 'The address to listen on; beyond loopback it needs --auth-token or --behind-proxy',
   }),
   open: toggle(true, 'Do not open a browser'),
+  desiredInterval: defaulted(timeSpan, '5m', {
+    value: 'TIME',
+    help: 'How often to read --desired and --argocd-url again; 0m for only at a rescan',
+  }),
   authToken: optional(token, {
     value: 'TOKEN',
     help: 'Ask for this token; set TRUSTMAP_AUTH_TOKEN to keep it out of the process list',

@@ -7,7 +7,7 @@ import type { FileInput } from '@/server/sources/files';
 import { ScanError } from '@/server/sources/source';
 import type { ServedInput } from './served';
 
-class InvalidValue extends Error {}
+export class InvalidValue extends Error {}
 
 /** Runs a parser, and turns its complaint into one that says where the value was given. */
 export function labelled<T>(label: string, parse: () => T): T {

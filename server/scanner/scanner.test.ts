@@ -4,7 +4,7 @@ import { Cluster } from '@/lib/inventory/cluster';
 import type { Posture } from '@/lib/model/posture';
 import { isoTime, MINUTE } from '@/lib/text/time';
 import { ScanError, type Source } from '@/server/sources/source';
-import { Scanner } from './scanner';
+import { Scanner, type ScannerOptions } from './scanner';
 
 const START = Date.UTC(2027, 0, 1);
 const EXPIRY = START + 5 * MINUTE;
@@ -24,7 +24,7 @@ function sourceOf(name: string) {
   };
 }
 
-function scannerOf(sources: Source[], at?: number) {
+function scannerOf(sources: Source[], at?: number, options: Partial<ScannerOptions> = {}) {
   const evaluate = vi.fn(({ inventory, at: time }: Evaluation): Posture => ({
     version: 1,
     at: isoTime(time),
@@ -37,6 +37,7 @@ function scannerOf(sources: Source[], at?: number) {
   return {
     evaluate,
     scanner: new Scanner({
+      ...options,
       sources,
       at,
       live: true,
@@ -127,4 +128,15 @@ test('another time is judged once, until the inventory changes', async () => {
   expect(scanner.posture(EXPIRY)).toBe(later);
   await scanner.rescan();
   expect(scanner.posture(EXPIRY)).not.toBe(later);
+});
+
+test('desired state is read again at its interval, and never twice at once', async () => {
+  const desired = vi.fn(async () => []);
+  const { scanner } = scannerOf([sourceOf('prod')], undefined, { desired, desiredInterval: 5 * MINUTE });
+  await scanner.rescan();
+  await vi.advanceTimersByTimeAsync(4 * MINUTE);
+  expect(desired).toHaveBeenCalledTimes(1);
+  desired.mockReturnValue(new Promise(() => undefined));
+  await vi.advanceTimersByTimeAsync(20 * MINUTE);
+  expect(desired).toHaveBeenCalledTimes(2);
 });

@@ -36,6 +36,8 @@ export interface ScannerOptions {
   sources: readonly Source[];
   /** Read after the sources, at every rescan. */
   desired?: DesiredSource;
+  /** While live, `desired` is also read again this often, in milliseconds, to the nearest minute. */
+  desiredInterval?: number;
   judge: Judge;
   /** Judge at this time, not at the present. */
   at?: number;
@@ -58,6 +60,8 @@ export class Scanner implements RunningScanner {
   private pending?: { timer: NodeJS.Timeout; due: number };
   private readonly stopped = new AbortController();
   private desired: Desired[] = [];
+  private readingDesired?: Promise<void>;
+  private desiredAt = Date.now();
   private latest?: Posture;
   private revision = 0;
   /** A judgement blocks the server, so each is followed by as long a rest. */
@@ -143,9 +147,19 @@ export class Scanner implements RunningScanner {
     });
     this.notify();
     await Promise.all(reads);
-    if (this.options.desired) await this.readDesired(this.options.desired);
+    await this.refreshDesired();
     // Of several callers who shared the reads, only the first has anything to judge.
     if (this.pending || !this.options.live) this.judge();
+  }
+
+  /** Starts a reading, or joins the one that is running. */
+  private async refreshDesired(): Promise<void> {
+    if (!this.options.desired) return;
+    this.readingDesired ??= this.readDesired(this.options.desired).finally(() => {
+      this.readingDesired = undefined;
+      this.desiredAt = Date.now();
+    });
+    await this.readingDesired;
   }
 
   private async readDesired(source: DesiredSource): Promise<void> {
@@ -161,6 +175,8 @@ export class Scanner implements RunningScanner {
   private tick(): void {
     const failed = this.feeds.filter(({ failure }) => failure !== undefined);
     if (failed.length > 0) void this.read(failed);
+    const { desiredInterval } = this.options;
+    if (desiredInterval && Date.now() - this.desiredAt > desiredInterval - MINUTE) void this.refreshDesired();
     if (this.options.at === undefined) this.judgeWithin(0);
   }
 

@@ -34,6 +34,14 @@ function expand(stored: Buffer): Buffer | { problem: string } {
   }
 }
 
+/** All of a stored release, its values too. */
+export function decodeRelease(stored: Buffer): { release: Record<string, unknown> } | { problem: string } {
+  const json = expand(stored);
+  if (!Buffer.isBuffer(json)) return json;
+  const release = parseJson(json.toString());
+  return isRecord(release) ? { release } : { problem: 'it is corrupt: not a JSON object' };
+}
+
 function readManifest(manifest: string, namespace: string | undefined, embedded: ReadContext['embedded']): Release {
   const release: Release = { objects: [], problems: [] };
   for (const entry of readManifests(Buffer.from(manifest))) {
@@ -55,11 +63,9 @@ export const helmRelease: ValueReader<Release> = {
   matches: ({ secretType, key }) => secretType === 'helm.sh/release.v1' && key === 'release',
   read(bytes, { secretType, metadata }, embedded) {
     if (!isDeployedRelease(secretType, metadata)) return undefined;
-    const json = expand(bytes);
-    if (!Buffer.isBuffer(json)) return { objects: [], problems: [json.problem] };
-    const release = parseJson(json.toString());
-    if (!isRecord(release)) return { objects: [], problems: ['it is corrupt: not a JSON object'] };
-    const { manifest = '', namespace } = release;
+    const decoded = decodeRelease(bytes);
+    if ('problem' in decoded) return { objects: [], problems: [decoded.problem] };
+    const { manifest = '', namespace } = decoded.release;
     if (typeof manifest !== 'string') return { objects: [], problems: ['it is corrupt: its manifest is not text'] };
     // Flux can store a release in one namespace and install it in another.
     return readManifest(

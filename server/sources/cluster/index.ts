@@ -6,6 +6,7 @@ import { ScanError, type Source } from '../source';
 import { asApiError } from './errors';
 import { follow } from './follow';
 import { describeOutage, Mirror } from './mirror';
+import { rawClusterReader } from './raw';
 import { findTargets, type TargetOptions } from './target';
 import type { Timing } from './timing';
 import { Transport } from './transport';
@@ -35,6 +36,7 @@ export function clusterSource(transport: Transport, catalog: Catalog, namespaces
     name,
     origin,
     transport,
+    openRaw: (signal) => rawClusterReader(transport, signal),
     async read(report, signal) {
       const mirror = new Mirror(new Cluster(name, origin), transport, catalog, unique(namespaces));
       const problem = await mirror.readAll(signal, report).then(

@@ -4,7 +4,7 @@ import { compareText } from '@/lib/text/words';
 import { STANDARD_INPUT } from '@/server/read-file';
 import { describeSystemError } from '@/server/system-error';
 
-const MANIFEST_NAME = /\.(ya?ml|json|jsonl|ndjson)(\.gz)?$/i;
+export const MANIFEST_NAME = /\.(ya?ml|json|jsonl|ndjson)(\.gz)?$/i;
 
 export interface FoundFile {
   path: string;
@@ -18,7 +18,7 @@ export interface FoundFile {
   failure?: string;
 }
 
-const isPassedOver = (name: string): boolean => name.startsWith('.') || name === 'node_modules';
+export const isPassedOver = (name: string): boolean => name.startsWith('.') || name === 'node_modules';
 
 /** `seen` holds real paths, which ends symbolic-link loops and reads nothing twice. */
 async function* visit(file: FoundFile, seen: Set<string>): AsyncGenerator<FoundFile> {

@@ -6,6 +6,7 @@ import type { Origin } from '@/lib/model/posture';
 import { count, listOf } from '@/lib/text/words';
 import { ScanError, type Source } from '../source';
 import { findFiles } from './find-files';
+import { rawFileReader } from './raw';
 import { labelOf, readFiles, type Loss } from './read-files';
 
 export const DEFAULT_CLUSTER = 'files';
@@ -60,6 +61,7 @@ function fileSource(name: string, paths: readonly string[], catalog: Catalog, na
   return {
     name,
     origin,
+    openRaw: rawFileReader,
     async read(report, signal) {
       if (readOnce instanceof ScanError) throw readOnce;
       return readOnce ?? readAfresh(report, signal);

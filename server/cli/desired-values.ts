@@ -1,0 +1,39 @@
+// These values can hold credentials, so no complaint quotes them.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { isLoopback } from '@/server/http/access';
+import { isGitUrl, isRevision, parseRepository, type GitInput } from '@/server/sources/desired/repository';
+import type { FileInput } from '@/server/sources/files';
+import { clusterPath, InvalidValue, type Parser } from './values';
+
+/** A URL may hold `=` too. */
+function splitCluster(text: string): { cluster?: string; rest: string } {
+  const [, cluster, rest = text] = /^((?:(?!:\/\/)[^=#])+)=(.*)$/s.exec(text) ?? [];
+  return { cluster, rest };
+}
+
+/** `[CLUSTER=]PATH` or `[CLUSTER=]URL#REF:PATH`. With a `#`, the path of a local clone will do for the URL. */
+export const desiredInput: Parser<FileInput | GitInput> = (text, locate) => {
+  const { cluster, rest } = splitCluster(text);
+  const [, address = '', ref, path = ''] = /^([^#]*)(?:#([^:]*)(?::(.*))?)?$/s.exec(rest) ?? [];
+  const isUrl = isGitUrl(address);
+  const isClone = ref !== undefined && !existsSync(locate(rest)) && !existsSync(locate(text));
+  if (!isUrl && !isClone) return clusterPath(text, locate);
+  const repository = parseRepository(isUrl ? address : resolve(locate(address)));
+  if (!repository || /^https?:[^@#]*:[^@#]*#.*@/i.test(rest)) {
+    throw new InvalidValue('expected an https, http, ssh, git or file URL, with any password percent-encoded');
+  }
+  if (ref && !isRevision(ref)) throw new InvalidValue('expected a branch, a tag or a commit after "#"');
+  return { cluster, repository, ref: ref || undefined, path };
+};
+
+/** `[CLUSTER=]URL` of a server that is sent a token. */
+export function serverUrl(text: string): { cluster?: string; url: string } {
+  const { cluster, rest } = splitCluster(text);
+  const url = URL.canParse(rest) ? new URL(rest) : undefined;
+  const isPrivate =
+    url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(url.hostname.replace(/[[\]]/g, '')));
+  if (!url || !isPrivate) throw new InvalidValue('expected an https URL, or an http URL on loopback');
+  if (rest.includes('@') || url.search) throw new InvalidValue('expected a URL without a user or a query');
+  return { cluster, url: url.origin + url.pathname.replace(/\/+$/, '') };
+}

@@ -1,0 +1,151 @@
+import { mkdir, readdir, realpath, rm, stat, writeFile } from 'node:fs/promises';
+import { devNull } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import { MIB } from '@/lib/manifests/limits';
+import { count } from '@/lib/text/words';
+import { ScanError } from '../source';
+import { secretsIn } from './cause';
+import { isWithin } from './confine';
+import { runProgram } from './program';
+import { isRevision, type Repository } from './repository';
+
+const SECONDS = 120;
+const LARGEST_CHECKOUT = 512 * MIB;
+const MOST_FILES = 200_000;
+
+/** The files of one commit. No symbolic link among them leads elsewhere. */
+export interface Checkout {
+  root: string;
+  commit: string;
+  /** What the commit has and the folder lacks, by path from `root`. */
+  omitted: { path: string; reason: string }[];
+}
+
+type Git = (args: string[], options?: { input?: string; signal?: AbortSignal }) => Promise<string>;
+type Setting = [key: string, value: string];
+
+const tooLarge = (): ScanError => new ScanError(`the commit is larger than the limit of ${LARGEST_CHECKOUT / MIB} MiB`);
+
+/** In the URL, a login would stand on the command line of git's transport. A helper hands it over unseen. */
+function loginSettings({ url, login }: Repository): Setting[] {
+  if (!login) return [];
+  const section = `credential.${new URL(url).origin}`;
+  const answer: Setting = [`${section}.helper`, `!f() { printf 'password=%s\\n' "$REPOSITORY_PASSWORD"; }; f`];
+  // The empty helper turns off the user's own, which would store the password.
+  const helpers: Setting[] = login.password ? [[`${section}.helper`, ''], answer] : [answer];
+  return [[`${section}.username`, login.username], ...helpers];
+}
+
+function environment(repository: Repository, folder: string): Record<string, string | undefined> {
+  const settings: Setting[] = [
+    ['remote.origin.url', repository.url],
+    ['core.hooksPath', devNull],
+    ['core.fsmonitor', 'false'],
+    ['fetch.unpackLimit', '1'],
+    ['credential.interactive', 'false'],
+    ...loginSettings(repository),
+  ];
+  const given = Number(process.env.GIT_CONFIG_COUNT) || 0;
+  const numbered = settings.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${given + index}`, key],
+    [`GIT_CONFIG_VALUE_${given + index}`, value],
+  ]);
+  return {
+    ...Object.fromEntries(numbered),
+    GIT_CONFIG_COUNT: String(given + settings.length),
+    REPOSITORY_PASSWORD: repository.login?.password,
+    GIT_DIR: join(folder, 'git'),
+    GIT_WORK_TREE: join(folder, 'tree'),
+    // In a Git hook, these name the user's own repository.
+    GIT_INDEX_FILE: undefined,
+    GIT_OBJECT_DIRECTORY: undefined,
+    GIT_COMMON_DIR: undefined,
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_ASKPASS: process.env.GIT_ASKPASS ?? '',
+    SSH_ASKPASS_REQUIRE: 'never',
+    GCM_INTERACTIVE: 'never',
+    LC_ALL: 'C',
+  };
+}
+
+async function sizeOf(folder: string): Promise<number> {
+  const sizes = await Promise.all((await readdir(folder)).map(async (name) => (await stat(join(folder, name))).size));
+  return sizes.reduce((sum, size) => sum + size, 0);
+}
+
+/** git has no limit on what it downloads, so the pack is watched as it grows. */
+async function fetchCommit(git: Git, revision: string, packs: string, signal: AbortSignal): Promise<void> {
+  const ended = new AbortController();
+  const abort = (): void => ended.abort(signal.reason);
+  const watch = setInterval(async () => {
+    if ((await sizeOf(packs).catch(() => 0)) > LARGEST_CHECKOUT) ended.abort(tooLarge());
+  }, 250);
+  signal.addEventListener('abort', abort);
+  try {
+    const flags = ['--quiet', '--depth=1', '--no-tags', '--no-recurse-submodules', '--no-auto-gc', '--stdin'];
+    await git(['fetch', ...flags, 'origin'], { input: `${revision}\n`, signal: ended.signal });
+  } finally {
+    clearInterval(watch);
+    signal.removeEventListener('abort', abort);
+  }
+}
+
+async function listTree(git: Git, commit: string): Promise<{ mode: string; path: string }[]> {
+  const listing = await git(['ls-tree', '-r', '-l', '-z', commit]);
+  const entries = [...listing.matchAll(/(\d+) \w+ \w+ +(\S+)\t([^\0]*)\0/g)];
+  if (entries.length > MOST_FILES) throw new ScanError(`the commit has over ${count(MOST_FILES, 'file')}, the limit`);
+  if (entries.reduce((sum, [, , size]) => sum + (Number(size) || 0), 0) > LARGEST_CHECKOUT) throw tooLarge();
+  return entries.map(([, mode = '', , path = '']) => ({ mode, path }));
+}
+
+async function removeStrayLinks(root: string, folder = ''): Promise<string[]> {
+  const removed: string[] = [];
+  for (const entry of await readdir(join(root, folder), { withFileTypes: true })) {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) removed.push(...(await removeStrayLinks(root, path)));
+    if (!entry.isSymbolicLink()) continue;
+    const target = await realpath(join(root, path)).catch(() => undefined);
+    if (target !== undefined && isWithin(root, target)) continue;
+    await rm(join(root, path));
+    removed.push(path);
+  }
+  return removed;
+}
+
+/** Fetches one commit into an empty folder, with the user's own git and credentials. */
+export async function checkOut(
+  repository: Repository,
+  revision: string,
+  folder: string,
+  signal: AbortSignal,
+): Promise<Checkout> {
+  if (!isRevision(revision)) throw new ScanError('its revision is not the name of a branch, tag or commit');
+  const root = join(folder, 'tree');
+  const env = environment(repository, folder);
+  const secrets = secretsIn([repository.login, repository.url.split('?')[1]]);
+  const git: Git = async (args, options) =>
+    (await runProgram('git', args, { cwd: root, env, secrets, seconds: SECONDS, signal, ...options })).toString();
+
+  await Promise.all([root, join(folder, 'git', 'info')].map((path) => mkdir(path, { recursive: true })));
+  // A filter such as Git LFS would run a program, and fetch from wherever the repository says.
+  await writeFile(join(folder, 'git', 'info', 'attributes'), '* -filter\n');
+  await git(['init', '--quiet', '--template=']);
+  await fetchCommit(git, revision, join(folder, 'git', 'objects', 'pack'), signal);
+  const commit = (await git(['rev-parse', 'FETCH_HEAD^{commit}'])).trim();
+  const submodules = (await listTree(git, commit)).filter(({ mode }) => mode === '160000');
+  await git(['read-tree', '--reset', '-u', '--no-recurse-submodules', commit]);
+  const links = await removeStrayLinks(root);
+  const omitted = [
+    ...submodules.map(({ path }) => ({ path, reason: 'is a submodule, which is not fetched' })),
+    ...links.map((path) => ({ path, reason: 'is a symbolic link to nothing in the repository' })),
+  ];
+  return { root, commit, omitted };
+}
+
+/** The addresses by which a cluster may know a repository: a local clone stands for its remotes too. */
+export async function addressesOf({ url }: Repository, signal: AbortSignal): Promise<string[]> {
+  if (!isAbsolute(url)) return [url];
+  const run = { signal, seconds: SECONDS, env: { GIT_DIR: undefined } };
+  const remotes = await runProgram('git', ['-C', url, 'remote', '-v'], run).then(String, () => '');
+  return [url, ...(remotes.match(/(?<=\t)\S+/g) ?? [])];
+}

@@ -1,0 +1,71 @@
+import { existsSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { join } from 'node:path';
+import { unique } from '@/lib/collections';
+import type { Catalog } from '@/lib/inventory/catalog';
+import type { Cluster } from '@/lib/inventory/cluster';
+import { resourceName } from '@/lib/inventory/kind';
+import type { RawObject } from '../cluster/collection';
+import { ScanError } from '../source';
+import { secretsIn } from './cause';
+import type { Rendered, Workbench } from './job';
+import { runRenderer } from './renderer';
+import type { Values } from './values';
+
+const RELEASE_NAME = /^[a-z0-9]([a-z0-9.-]{0,51}[a-z0-9])?$/;
+const NAMESPACE_NAME = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+
+export interface Installation {
+  name: string;
+  namespace: string;
+  values: Values;
+  skipCrds?: boolean;
+}
+
+export const isChart = (folder: string): boolean => existsSync(join(folder, 'Chart.yaml'));
+
+/** Charts ask `.Capabilities` before they add a Certificate or a ServiceMonitor. The words are the catalog's own. */
+function apiVersions(catalog: Catalog, cluster: Cluster): string[] {
+  const served = [...catalog.kinds.values()].filter(
+    (kind) =>
+      !kind.custom ||
+      cluster.list(kind).length > 0 ||
+      cluster.find({ kind: 'CustomResourceDefinition', name: resourceName(kind) }),
+  );
+  const versions = served.map(({ group, kind, versions: [version] }) => [`${group && `${group}/`}${version}`, kind]);
+  return unique(versions.flatMap(([version, kind]) => [`${version}`, `${version}/${kind}`]));
+}
+
+function explain(error: unknown): never {
+  if (!(error instanceof ScanError) || !error.message.includes('missing in charts/')) throw error;
+  throw new ScanError(`${error.message}. Dependencies are not fetched: keep them in the chart's charts/ folder`);
+}
+
+/** Renders a chart twice, which shows what it makes afresh each time. The values go in on standard input. */
+export async function renderChart(
+  folder: string,
+  { name, namespace, values, skipCrds }: Installation,
+  cluster: Cluster,
+  { catalog, signal }: Workbench,
+): Promise<Rendered> {
+  if (!RELEASE_NAME.test(name)) throw new ScanError('the name of its release is not one that Helm accepts');
+  if (!NAMESPACE_NAME.test(namespace)) throw new ScanError('its namespace is not a valid name');
+  const args = [
+    'template',
+    '--values=-',
+    // A schema can refer to any URL or file.
+    '--skip-schema-validation',
+    `--api-versions=${apiVersions(catalog, cluster).join(',')}`,
+    ...(skipCrds ? [] : ['--include-crds']),
+    ...['--', name, '.'],
+  ];
+  const env = {
+    HELM_NAMESPACE: namespace,
+    HELM_NO_PLUGINS: '1',
+    HELM_PLUGINS: devNull,
+    HELM_DEBUG: undefined,
+  };
+  const run = { cwd: folder, env, signal, input: JSON.stringify(values), secrets: secretsIn(values) };
+  const render = (): Promise<RawObject[]> => runRenderer('helm', args, run).catch(explain);
+  return { objects: await render(), second: await render(), namespace };
+}

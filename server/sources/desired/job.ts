@@ -1,0 +1,71 @@
+import { addDesired, noObjects, type Desired } from '@/lib/drift/desired';
+import type { Catalog } from '@/lib/inventory/catalog';
+import type { Cluster, Inventory } from '@/lib/inventory/cluster';
+import type { DriftSource, Owner } from '@/lib/model/drift';
+import { describeFailure } from '@/server/failure';
+import type { RawObject } from '../cluster/collection';
+import { ScanError } from '../source';
+import type { Originals } from './originals';
+import type { Scratch } from './scratch';
+
+/** trustmap does not render this sort of thing. It is a gap, but no fault of the source. */
+export class Unsupported extends ScanError {}
+
+/** What one reading of the desired state works with. None of it outlasts that reading. */
+export interface Workbench {
+  inventory: Inventory;
+  catalog: Catalog;
+  /** The single `--namespace`, for objects that name none. */
+  namespace?: string;
+  originals: Originals;
+  /** The GitOps objects that have been rendered. */
+  done: Set<string>;
+  scratch: Scratch;
+  signal: AbortSignal;
+}
+
+/** Objects before intake. */
+export interface Rendered {
+  objects: RawObject[];
+  second?: RawObject[];
+  /** For objects that name none. */
+  namespace?: string;
+  /** What was left out, in sentences. */
+  omissions?: string[];
+}
+
+/** One folder, chart or Application to render for one cluster. */
+export interface Job {
+  cluster: Cluster;
+  /** What its gaps are about. */
+  name: string;
+  owner?: Owner;
+  render(): Promise<Rendered & { source: DriftSource }>;
+}
+
+export const failure = (cluster: string, resource: string, reason: string): Desired => ({
+  cluster,
+  renders: [],
+  gaps: [{ resource, reason }],
+  failed: true,
+});
+
+/** Runs a job and takes its objects through intake. A failure becomes a gap. */
+export async function runJob({ cluster, name, owner, render }: Job, { catalog, signal }: Workbench): Promise<Desired> {
+  try {
+    const { source, objects, second, namespace, omissions = [] } = await render();
+    const takeIn = (raws: RawObject[]): Cluster => {
+      const taken = noObjects();
+      for (const raw of raws) addDesired(taken, raw, catalog, { namespace });
+      return taken;
+    };
+    return {
+      cluster: cluster.name,
+      renders: [{ source, owner, objects: takeIn(objects), second: second && takeIn(second), madeAt: Date.now() }],
+      gaps: omissions.map((reason) => ({ resource: name, reason })),
+    };
+  } catch (error) {
+    signal.throwIfAborted();
+    return { ...failure(cluster.name, name, describeFailure(error)), failed: !(error instanceof Unsupported) };
+  }
+}

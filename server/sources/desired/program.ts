@@ -1,0 +1,77 @@
+import { spawn } from 'node:child_process';
+import { MIB } from '@/lib/manifests/limits';
+import { describeSystemError, errorCode } from '@/server/system-error';
+import { ScanError } from '../source';
+import { causeIn } from './cause';
+
+const LARGEST_OUTPUT = 64 * MIB;
+const LONGEST_COMPLAINT = 64 * 1024;
+
+export class MissingProgram extends ScanError {}
+
+export interface Run {
+  signal: AbortSignal;
+  seconds: number;
+  cwd?: string;
+  /** Over the user's own. */
+  env?: Record<string, string | undefined>;
+  input?: string;
+  /** Texts that an error must not repeat. */
+  secrets?: readonly string[];
+}
+
+/**
+ * Runs a program without a shell and returns its output, or throws a ScanError with the cause. It runs in a session of
+ * its own: with no terminal, neither it nor ssh can prompt, and its children can be ended with it.
+ */
+export function runProgram(program: string, args: readonly string[], run: Run): Promise<Buffer> {
+  const { signal, seconds, cwd, env, input = '', secrets = [] } = run;
+  signal.throwIfAborted();
+  return new Promise((resolve, reject) => {
+    const detached = process.platform !== 'win32';
+    const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, detached });
+    const output: Buffer[] = [];
+    let [size, complaint] = [0, ''];
+
+    function kill(): void {
+      try {
+        if (child.pid) process.kill(detached ? -child.pid : child.pid, 'SIGKILL');
+      } catch {
+        // It has ended by itself.
+      }
+    }
+    function stop(reason: unknown): void {
+      kill();
+      for (const pipe of child.stdio) pipe?.destroy();
+      reject(reason);
+    }
+    const abort = (): void => stop(signal.reason);
+    const timer = setTimeout(
+      () => stop(new ScanError(`${program} did not finish within ${seconds} s`)),
+      seconds * 1000,
+    );
+    signal.addEventListener('abort', abort);
+    process.prependListener('exit', kill);
+
+    child.stdout.on('data', (chunk: Buffer) => {
+      if ((size += chunk.length) <= LARGEST_OUTPUT) output.push(chunk);
+      else stop(new ScanError(`${program} printed more than the limit of ${LARGEST_OUTPUT / MIB} MiB`));
+    });
+    child.stderr.on('data', (chunk: Buffer) => {
+      if (complaint.length < LONGEST_COMPLAINT) complaint += chunk.toString();
+    });
+    // A program that fails early does not read its input, and its status says so.
+    child.stdin.on('error', () => undefined).end(input);
+    child.on('error', (error) => {
+      if (errorCode(error) === 'ENOENT') reject(new MissingProgram(`${program} is not installed, or not on PATH`));
+      else reject(new ScanError(`${program} cannot be run: ${describeSystemError(error)}`));
+    });
+    child.on('close', (status) => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', abort);
+      process.off('exit', kill);
+      if (status === 0) resolve(Buffer.concat(output));
+      else reject(new ScanError(`${program} failed: ${causeIn(complaint, secrets) || `status ${status}`}`));
+    });
+  });
+}

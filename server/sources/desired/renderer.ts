@@ -1,0 +1,29 @@
+import { devNull } from 'node:os';
+import { readManifests } from '@/lib/manifests/read-manifests';
+import type { RawObject } from '../cluster/collection';
+import { ScanError } from '../source';
+import { runProgram, type Run } from './program';
+
+const SECONDS = 60;
+
+/** There is no such port, so a request fails before it is made. */
+const NO_NETWORK = 'http://127.0.0.1:99999';
+
+/** A renderer needs neither the network nor the cluster, and gets neither through a reference that nobody checked. */
+const OFFLINE = {
+  HTTP_PROXY: NO_NETWORK,
+  HTTPS_PROXY: NO_NETWORK,
+  NO_PROXY: undefined,
+  no_proxy: undefined,
+  GIT_ALLOW_PROTOCOL: 'none',
+  KUBECONFIG: devNull,
+};
+
+/** The objects that helm or kustomize prints. They still hold their keys. */
+export async function runRenderer(program: string, args: string[], run: Omit<Run, 'seconds'>): Promise<RawObject[]> {
+  const output = await runProgram(program, args, { ...run, seconds: SECONDS, env: { ...OFFLINE, ...run.env } });
+  return [...readManifests(output)].map((entry) => {
+    if (entry.type === 'manifest') return entry.object;
+    throw new ScanError(`line ${entry.line ?? 1} of what ${program} printed: ${entry.reason}`);
+  });
+}

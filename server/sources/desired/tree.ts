@@ -1,0 +1,94 @@
+import { realpath } from 'node:fs/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '@/lib/collections';
+import type { Desired } from '@/lib/drift/desired';
+import type { Cluster } from '@/lib/inventory/cluster';
+import type { DriftSource } from '@/lib/model/drift';
+import { describeRef } from '@/lib/model/ref';
+import { listOf, compareText } from '@/lib/text/words';
+import { installationOf, readPlain, type Contents } from './folder';
+import { renderChart } from './helm';
+import { runJob, type Job, type Rendered, type Workbench } from './job';
+import { kustomizationIn, referencesOf } from './kustomization';
+import { kustomize } from './kustomize';
+import { readValues } from './values';
+
+/** A folder that no GitOps object gives settings for. */
+export interface Tree {
+  top: string;
+  contents: Contents;
+  /** The checkout that it lies in, if it is not the user's own. */
+  root?: string;
+  sourceOf(path: string): DriftSource;
+}
+
+/** Bases, components and patches are rendered as part of the overlays that use them. */
+async function withoutParts({ kustomizations, charts, files }: Contents, root?: string): Promise<Contents> {
+  const parts = new Set<string>();
+  for (const folder of kustomizations) {
+    try {
+      if ((await readValues(kustomizationIn(folder) ?? folder)).kind === 'Component') parts.add(await realpath(folder));
+      for (const path of (await referencesOf([folder], root)).paths) parts.add(path);
+    } catch {
+      // Building the folder reports the same fault.
+    }
+  }
+  const whole = async (paths: string[]): Promise<string[]> => {
+    const real = await Promise.all(paths.map((path) => realpath(path)));
+    return paths.filter((_, index) => !parts.has(real[index] ?? ''));
+  };
+  const overlays = await whole(kustomizations);
+  return { kustomizations: overlays.length > 0 ? overlays : kustomizations, charts, files: await whole(files) };
+}
+
+/** Overlays for several environments define the same objects, and nothing says which of them this cluster runs. */
+function dropContested(results: readonly Desired[]): Desired['gaps'] {
+  const all = results
+    .flatMap(({ renders }) => renders)
+    .flatMap(({ source, objects }) =>
+      objects.kinds().flatMap((kind) => objects.list(kind).map((object) => ({ source, objects, kind, object }))),
+    );
+  const contested = [...groupBy(all, ({ objects, object }) => describeRef(objects.ref(object)))].filter(
+    ([, [first, ...others]]) => others.some(({ object }) => !isDeepStrictEqual(object, first.object)),
+  );
+  return contested.map(([resource, rivals]) => {
+    for (const { objects, kind, object } of rivals)
+      objects.delete(kind, object.metadata.namespace, object.metadata.name);
+    const labels = listOf(rivals.map(({ source }) => source.label).sort(compareText));
+    return { resource, reason: `not compared, since ${labels} define it differently: give --desired one of them` };
+  });
+}
+
+/** Renders each overlay and chart in a tree, and its plain manifests together. */
+export async function renderTree(tree: Tree, cluster: Cluster, bench: Workbench): Promise<Desired[]> {
+  const { top, root, sourceOf } = tree;
+  const { kustomizations, charts, files } = await withoutParts(tree.contents, root);
+  const job = (path: string, render: () => Promise<Rendered & { note?: string }>): Job => {
+    const source = sourceOf(path);
+    return {
+      cluster,
+      name: `--desired ${source.label}`,
+      async render() {
+        const { note = '', ...rendered } = await render();
+        return { namespace: bench.namespace, ...rendered, source: { ...source, label: source.label + note } };
+      },
+    };
+  };
+  const plain = job(top, async () => ({ objects: await readPlain(files, root ?? '.', bench.signal) }));
+  const jobs = [
+    ...(files.length > 0 ? [plain] : []),
+    ...kustomizations.map((path) =>
+      job(path, async () => ({ objects: await kustomize({ root, folders: [path] }, bench) })),
+    ),
+    ...charts.map((path) =>
+      job(path, async () => {
+        const { isDeployed, ...installation } = await installationOf(path, cluster, bench);
+        const note = isDeployed ? " (with the release's values)" : ' (with default values)';
+        return { ...(await renderChart(path, installation, cluster, bench)), note };
+      }),
+    ),
+  ];
+  const results: Desired[] = [];
+  for (const each of jobs) results.push(await runJob(each, bench));
+  return [...results, { cluster: cluster.name, renders: [], gaps: dropContested(results) }];
+}
