@@ -6,6 +6,7 @@ import { ChainLadder } from '@/components/certificates/chain-ladder';
 import { Assumptions, HandshakePicture, Outcome } from '@/components/connections/handshake-picture';
 import { useApi } from '@/components/data/use-api';
 import { usePage } from '@/components/data/use-filters';
+import { DriftMark } from '@/components/drift/drift-mark';
 import { SeverityBadge, VerdictBadge } from '@/components/ui/badge';
 import { Breadcrumb } from '@/components/ui/breadcrumb';
 import { Renewal } from '@/components/ui/dates';
@@ -87,6 +88,7 @@ function Found({ view, link }: { view: FoundFinding; link: FindingLink }): React
           <span aria-hidden>·</span>
           <ObjectRef object={finding.subject} />
           <Renewal renewsAt={finding.renewsAt} />
+          <DriftMark href={finding.driftHref} />
         </>
       }
     >

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { DriftMark } from '@/components/drift/drift-mark';
 import { SeverityBadge, Tag } from '@/components/ui/badge';
 import { Renewal, When } from '@/components/ui/dates';
 import { Link } from '@/components/ui/link';
@@ -18,6 +19,7 @@ function FindingSummary({ finding, within }: { finding: FindingRow; within?: str
       <p className="flex flex-wrap gap-x-3 text-xs leading-5 text-muted">
         <ObjectRef object={subject} within={within} />
         <Renewal renewsAt={renewsAt} />
+        <DriftMark href={finding.driftHref} />
         {accepted && <Tag title={accepted.reason}>Accepted</Tag>}
       </p>
     </>

@@ -35,16 +35,20 @@ function Way({ steps }: { steps: FixStep[] }): ReactNode {
   );
 }
 
+export function FixSteps({ fix }: { fix: FixStep[] }): ReactNode {
+  return waysOf(fix).map((steps, index) => (
+    <div key={index}>
+      {index > 0 && <p className="my-3 flex items-center gap-3 caption after:flex-1 after:border-t">Or instead</p>}
+      <Way steps={steps} />
+    </div>
+  ));
+}
+
 export function FixPanel({ fix }: { fix: FixStep[] }): ReactNode {
   return (
     <Panel title="Fix">
       {fix.length === 0 && <p className="text-muted">This finding asks for no change.</p>}
-      {waysOf(fix).map((steps, index) => (
-        <div key={index}>
-          {index > 0 && <p className="my-3 flex items-center gap-3 caption after:flex-1 after:border-t">Alternative</p>}
-          <Way steps={steps} />
-        </div>
-      ))}
+      <FixSteps fix={fix} />
     </Panel>
   );
 }

@@ -17,6 +17,7 @@ function mainPages({ findings, connections }: Posture): string[] {
     `/graph?focus=${connection.id}`,
     '/certificates',
     '/coverage',
+    '/drift',
     ...details,
   ];
 }

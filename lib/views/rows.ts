@@ -6,6 +6,7 @@ import type { CertificateSummary, Posture } from '@/lib/model/posture';
 import type { Ref } from '@/lib/model/ref';
 import { capitalise } from '@/lib/text/words';
 import { dateState, type DateState } from './dates';
+import { driftPathOf } from './drifted';
 import { certificatesByHash } from './indexes';
 import { connectionsByCertificate } from './usage';
 
@@ -17,6 +18,8 @@ export interface FindingRow extends Pick<
   connections: number;
   /** When the certificate whose end it is about is due to be replaced. */
   renewsAt?: string;
+  /** Set when one of its objects differs from its desired state. */
+  driftHref?: string;
 }
 
 export function findingRow(posture: Posture, finding: Finding): FindingRow {
@@ -38,6 +41,7 @@ export function findingRow(posture: Posture, finding: Finding): FindingRow {
     href,
     connections,
     renewsAt: ending?.renewsAt,
+    driftHref: driftPathOf(posture, finding),
   };
 }
 

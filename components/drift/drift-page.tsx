@@ -1,0 +1,114 @@
+'use client';
+
+import { SearchX, TriangleAlert, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useApi } from '@/components/data/use-api';
+import { useFilters, type Filters } from '@/components/data/use-filters';
+import { Button } from '@/components/ui/button';
+import { SearchInput, Segmented, Select } from '@/components/ui/inputs';
+import { facetOptions } from '@/components/ui/list-panel';
+import { Notice } from '@/components/ui/notice';
+import { Page } from '@/components/ui/page';
+import { Pagination } from '@/components/ui/pagination';
+import { Panel } from '@/components/ui/panel';
+import { Prose } from '@/components/ui/prose';
+import { EmptyState, Loaded } from '@/components/ui/states';
+import { DRIFT_STATES, type DriftClass } from '@/lib/model/drift';
+import { count, listOf } from '@/lib/text/words';
+import type { DriftList } from '@/lib/views/drift';
+import { GroupPanel } from './group-panel';
+import { CLASS_WORDS, STATE_LOOKS } from './looks';
+import { NothingCompared } from './nothing-compared';
+
+const FILTERS = ['state', 'cluster', 'tool', 'class', 'group', 'q'] as const;
+
+interface ListProps {
+  list: DriftList;
+  filters: Filters<(typeof FILTERS)[number]>;
+}
+
+function Controls({ list: { facets }, filters: { field, clear } }: ListProps): ReactNode {
+  const classes = facets.class.map((option) => ({ ...option, label: CLASS_WORDS[option.value as DriftClass].label }));
+  return (
+    <div role="search" aria-label="Filters" className="flex flex-wrap items-center gap-2">
+      <Segmented label="State" options={facetOptions(DRIFT_STATES, STATE_LOOKS, facets.state)} {...field('state')} />
+      <Select label="Cluster" all="All clusters" options={facets.cluster} {...field('cluster')} />
+      <Select label="Tool" all="All tools" options={facets.tool} {...field('tool')} />
+      <Select label="Class" all="All classes" options={classes} {...field('class')} />
+      <SearchInput label="Filter by text" className="min-w-40 flex-1" {...field('q')} />
+      {clear && (
+        <Button variant="ghost" icon={X} onClick={clear} className="print:hidden">
+          Clear
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Groups({ list, filters: { values, setPage } }: ListProps): ReactNode {
+  const onPage = (page: number): void => {
+    setPage(page);
+    scrollTo({ top: 0 });
+  };
+  return (
+    <>
+      {list.items.map((group) => (
+        <GroupPanel key={group.id} group={group} filters={values} onPage={values.group ? onPage : undefined} />
+      ))}
+      {list.total === 0 && (
+        <Panel flush>
+          <EmptyState icon={SearchX} title="Nothing matches these filters" />
+        </Panel>
+      )}
+      <Pagination list={list} onPage={onPage} />
+    </>
+  );
+}
+
+function Unread({ list: { gaps } }: Pick<ListProps, 'list'>): ReactNode {
+  const more = gaps.total - gaps.items.length;
+  return (
+    gaps.total > 0 && (
+      <Notice tone="warn" icon={TriangleAlert} title="Some desired state could not be read.">
+        {gaps.items.map(({ resource, reason }, index) => (
+          <span key={index} className="block">
+            <span className="name">{resource}</span>: <Prose text={reason} />
+          </span>
+        ))}
+        {more > 0 && `and ${count(more, 'more gap')}`}
+      </Notice>
+    )
+  );
+}
+
+function Unmanaged({ list: { unmanaged } }: Pick<ListProps, 'list'>): ReactNode {
+  const total = unmanaged.reduce((sum, each) => sum + each.count, 0);
+  const kinds = unmanaged.map((each) => `${each.kind} (${each.count.toLocaleString('en-US')})`);
+  return (
+    total > 0 && (
+      <p className="text-muted">
+        Also not compared, for want of an owner or a desired state: {count(total, 'object')} of kind{' '}
+        {listOf(kinds, { most: 6 })}.
+      </p>
+    )
+  );
+}
+
+export function DriftPage(): ReactNode {
+  const filters = useFilters(FILTERS);
+  const query = useApi<DriftList>('/drift', filters.query);
+  return (
+    <Page title="Drift" description="Desired state against the cluster, in the fields that bear on trust.">
+      <Loaded query={query}>
+        {(list) => (
+          <>
+            <Unread list={list} />
+            {list.hasGroups && <Controls list={list} filters={filters} />}
+            {list.hasGroups ? <Groups list={list} filters={filters} /> : <NothingCompared />}
+            {!filters.values.group && <Unmanaged list={list} />}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,42 @@
+import { expect, test } from 'vitest';
+import { authority } from '@/test/certificates';
+import { helmRelease, ofHelmRelease, webhookConfiguration } from '@/test/objects';
+import { scan } from '@/test/scan';
+import { driftList } from './drift';
+import { findingList } from './finding-list';
+
+const [ca, other] = [authority('ca'), authority('other')];
+const hook = (name: string, bundle: string) =>
+  webhookConfiguration('Validating', name, [{ name: 'hook.test', target: 'https://hook.test', bundle }]);
+
+/** A release of `size` webhook configurations, of which the first `edited` now trust another CA. */
+function release(name: string, size: number, edited = 0) {
+  const names = Array.from({ length: size }, (_, index) => `${name}-${index}`);
+  const live = names.map((each, index) => ofHelmRelease(hook(each, (index < edited ? other : ca).pem), 'shop', name));
+  const rendered = names.map((each) => hook(each, ca.pem));
+  return [helmRelease('shop', name, rendered), ...live];
+}
+
+const posture = scan([...release('big', 30, 1), ...Array.from({ length: 16 }, (_, i) => release(`r${i}`, 1)).flat()]);
+
+test('groups are paged, and the objects of one group are paged when it is asked for', () => {
+  const { items, total } = driftList(posture, {});
+  expect([items.length, total, driftList(posture, { page: 2 }).items.length]).toEqual([15, 17, 2]);
+  expect(items[0]?.objects).toMatchObject({ total: 30, pageSize: 8 });
+  expect(driftList(posture, { group: items[0]?.id, page: 2 }).items[0]?.objects.items).toHaveLength(5);
+});
+
+test('a filter keeps objects, and each comes with its source, findings and fixes', () => {
+  const { items, facets } = driftList(posture, { class: 'changed' });
+  expect(facets.state).toEqual([{ value: 'drifted', count: 1 }]);
+  expect(items.map(({ objects }) => objects.items)).toMatchObject([
+    [{ object: { name: 'big-0' }, source: { revision: '1' }, findings: [{ rule: 'drift-changed' }] }],
+  ]);
+  expect(items[0]?.objects.items[0]?.findings[0]?.fix).not.toEqual([]);
+});
+
+test("a finding's link leads to its drifted object", () => {
+  const [row] = findingList(posture, { rule: 'drift-changed' }).items;
+  const query = Object.fromEntries(new URL(row!.driftHref!, 'http://localhost').searchParams);
+  expect(driftList(posture, query).items[0]?.objects.items[0]?.object.name).toBe('big-0');
+});

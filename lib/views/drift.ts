@@ -1,0 +1,120 @@
+import { groupBy, isDefined, unique } from '@/lib/collections';
+import type { Paged, Sample } from '@/lib/model/api';
+import type { DriftField, DriftGroup, DriftObject, DriftSource, VerdictChange } from '@/lib/model/drift';
+import { SEVERITIES, type FixStep } from '@/lib/model/finding';
+import type { Gap, Posture } from '@/lib/model/posture';
+import { describeRef, type Ref } from '@/lib/model/ref';
+import { filterByFacets, textFilter, type Facets } from './filters';
+import { findingKey, findingsByKey, perPosture } from './indexes';
+import { mapItems, pageOf, sampleOf } from './paging';
+import { findingRow, type FindingRow } from './rows';
+
+const GROUPS_PER_PAGE = 15;
+const OBJECTS_PER_GROUP = 8;
+const OBJECTS_PER_PAGE = 25;
+const MOST_FIELDS = 12;
+const MOST_CHANGES = 6;
+const MOST_FINDINGS = 6;
+
+interface Entry {
+  group: DriftGroup;
+  object: DriftObject;
+}
+
+export interface DriftRow extends Pick<DriftObject, 'state' | 'reason'> {
+  object: Ref;
+  source?: DriftSource;
+  fields: Sample<DriftField>;
+  changes: Sample<VerdictChange>;
+  /** Worst first. */
+  findings: (FindingRow & { fix: FixStep[] })[];
+}
+
+export interface DriftGroupView extends Omit<DriftGroup, 'objects'> {
+  sources: DriftSource[];
+  /** Those that match the filters. Only a group that is asked for by its id has further pages. */
+  objects: Paged<DriftRow>;
+}
+
+const FACETS = {
+  state: ({ object }: Entry) => [object.state],
+  cluster: ({ group }: Entry) => [group.cluster],
+  tool: ({ group }: Entry) => [group.owner?.tool],
+  class: ({ object }: Entry) => object.fields?.map((field) => field.class) ?? [],
+};
+type Facet = keyof typeof FACETS;
+
+export interface DriftList extends Paged<DriftGroupView> {
+  facets: Facets<Facet>;
+  /** Whether any object has an owner or a desired state. */
+  hasGroups: boolean;
+  /** Objects that have neither, by kind. */
+  unmanaged: { kind: string; count: number }[];
+  /** Desired state that could not be read. */
+  gaps: Sample<Gap>;
+}
+
+export type DriftQuery = Partial<Record<Facet | 'group' | 'q', string>> & { page?: number };
+
+const entriesOf = perPosture(({ drift }): Entry[] =>
+  (drift?.groups ?? []).flatMap((group) => group.objects.map((object) => ({ group, object }))),
+);
+
+const withText = textFilter<Entry>(({ group, object }) => [
+  group.title,
+  describeRef(object),
+  ...(object.fields ?? []).flatMap(({ field, writer }) => [field, writer?.name]),
+]);
+
+const isAboutDesiredState = ({ resource }: Gap): boolean =>
+  /^(--desired|--argocd-url|(Argo CD|Flux|Fleet|Helm) )/.test(resource);
+
+function rowOf(posture: Posture, { group: { cluster }, object }: Entry): DriftRow {
+  const { kind, namespace, name, state, reason, source, fields = [], changes = [] } = object;
+  const own = [object.finding, ...fields.map(({ finding }) => finding)]
+    .filter(isDefined)
+    .map((id) => ({ cluster, id }));
+  const keys = unique([...changes.flatMap(({ finding }) => finding ?? []), ...own].map(findingKey));
+  const findings = keys.map((key) => findingsByKey(posture).get(key)).filter(isDefined);
+  return {
+    object: { cluster, kind, namespace, name },
+    state,
+    reason,
+    source: source === undefined ? undefined : posture.drift?.sources[source],
+    fields: sampleOf(fields, MOST_FIELDS),
+    changes: sampleOf(changes, MOST_CHANGES),
+    findings: findings
+      .sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))
+      .slice(0, MOST_FINDINGS)
+      .map((finding) => ({ ...findingRow(posture, finding), fix: finding.fix })),
+  };
+}
+
+function groupView(posture: Posture, { objects, ...group }: DriftGroup, entries: Paged<Entry>): DriftGroupView {
+  const sources = unique(objects.flatMap(({ source }) => source ?? [])).map((index) => posture.drift?.sources[index]);
+  return { ...group, sources: sources.filter(isDefined), objects: mapItems(entries, (entry) => rowOf(posture, entry)) };
+}
+
+function unmanagedIn({ drift }: Posture, wanted: string | undefined): DriftList['unmanaged'] {
+  const counted = (drift?.unmanaged ?? []).filter(({ cluster }) => cluster === (wanted ?? cluster));
+  return [...groupBy(counted, ({ kind }) => kind)]
+    .map(([kind, each]) => ({ kind, count: each.reduce((sum, { count }) => sum + count, 0) }))
+    .sort((a, b) => b.count - a.count);
+}
+
+/** A page of Applications and releases. With `group`, only that one, and `page` turns its objects. */
+export function driftList(posture: Posture, query: DriftQuery): DriftList {
+  const all = entriesOf(posture);
+  const chosen = query.group === undefined ? all : all.filter(({ group }) => group.id === query.group);
+  const { matches, facets } = filterByFacets(withText(chosen, query.q), FACETS, query);
+  const groups = pageOf([...groupBy(matches, ({ group }) => group)], query.page, GROUPS_PER_PAGE);
+  const shown = (entries: Entry[]): Paged<Entry> =>
+    query.group === undefined ? pageOf(entries, 1, OBJECTS_PER_GROUP) : pageOf(entries, query.page, OBJECTS_PER_PAGE);
+  return {
+    ...mapItems(groups, ([group, entries]) => groupView(posture, group, shown(entries))),
+    facets,
+    hasGroups: all.length > 0,
+    unmanaged: unmanagedIn(posture, query.cluster),
+    gaps: sampleOf(posture.gaps.filter(isAboutDesiredState), 5),
+  };
+}
