@@ -1,3 +1,4 @@
+import { groupBy } from '@/lib/collections';
 import type { Certificate } from './certificate';
 import { MAX_BLIND_GUESSES, MAX_PATH_LENGTH } from './limits';
 import { signatureHolds } from './signature';
@@ -27,17 +28,6 @@ interface Namesakes {
   /** One certificate for each key, oldest first. */
   keys: Certificate[];
   keysWithoutId: Certificate[];
-}
-
-export function groupBy<Key>(all: Iterable<Certificate>, keyOf: (one: Certificate) => Key): Map<Key, Certificate[]> {
-  const groups = new Map<Key, Certificate[]>();
-  for (const certificate of all) {
-    const key = keyOf(certificate);
-    const group = groups.get(key);
-    if (group) group.push(certificate);
-    else groups.set(key, [certificate]);
-  }
-  return groups;
 }
 
 function arrange(namesakes: Certificate[]): Namesakes {

@@ -1,5 +1,5 @@
+import { groupBy } from '@/lib/collections';
 import type { Certificate } from './certificate';
-import { groupBy } from './issuers';
 
 /** Certificates as Go's `CertPool` holds them: once each, in order, and without those that it refuses to parse. */
 export interface Pool {

@@ -6,7 +6,7 @@ import type { Handshake } from '@/lib/graph/handshake';
 import { awaited } from '@/lib/graph/pending';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { isAtLeast, SEVERITIES, type Severity } from '@/lib/model/finding';
-import type { Ref } from '@/lib/model/ref';
+import { localKey, type Ref } from '@/lib/model/ref';
 import type { Draft } from './rule';
 
 /** One sighting of a fault: on a connection, with the answer that showed it, or in stored material alone. */
@@ -81,4 +81,10 @@ export function causesOf<Type extends Fault['type']>(
       return { ...occurrence, cluster: graph.world.cluster(subject.cluster), occurrences, draft };
     },
   );
+}
+
+/** Identifies a cause that lies between one declaring object and one host. */
+export function byDeclarerAndHost({ handshake }: Occurrence): { subject: Ref; identity: string[] } | undefined {
+  const ref = handshake?.client.declaredAt.ref;
+  return ref && { subject: ref, identity: [localKey(ref), handshake.responder.host] };
 }

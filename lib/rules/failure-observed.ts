@@ -3,8 +3,8 @@ import type { Handshake } from '@/lib/graph/handshake';
 import { ASK_THE_SERVER } from '@/lib/graph/serving';
 import type { World } from '@/lib/graph/world';
 import type { FixStep } from '@/lib/model/finding';
-import { describeRef, localKey } from '@/lib/model/ref';
-import { causesOf } from './causes';
+import { describeRef } from '@/lib/model/ref';
+import { byDeclarerAndHost, causesOf } from './causes';
 import { AS_THE_CONNECTION, defineRule } from './rule';
 import { named, presentedEvidence } from './wording';
 
@@ -39,10 +39,7 @@ export const failureObserved = defineRule({
   details:
     'Warning Events of the last hour, and conditions of workloads and APIServices, outrank a `trusted` or `unknown` prediction unless the material or its pods changed after them. Most often a pod needs a restart.',
   check: (graph) =>
-    causesOf(graph, 'reported', ({ handshake }) => {
-      const ref = handshake?.client.declaredAt.ref;
-      return ref && { subject: ref, identity: [localKey(ref), handshake.responder.host] };
-    }).flatMap(({ fault, handshake, draft }) => {
+    causesOf(graph, 'reported', byDeclarerAndHost).flatMap(({ fault, handshake, draft }) => {
       if (!handshake) return [];
       const prediction =
         fault.predicted === 'trusted'

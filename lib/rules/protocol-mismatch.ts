@@ -1,7 +1,7 @@
 import { instead } from '@/lib/fix/kubectl';
 import type { FaultOf } from '@/lib/graph/faults';
-import { describeRef, localKey } from '@/lib/model/ref';
-import { causesOf } from './causes';
+import { describeRef } from '@/lib/model/ref';
+import { byDeclarerAndHost, causesOf } from './causes';
 import { AS_THE_CONNECTION, defineRule } from './rule';
 import { at } from './wording';
 
@@ -43,10 +43,7 @@ export const protocolMismatch = defineRule({
   details:
     "Without a probe, a Service's protocol counts as known only where its port's name, its number and the pod's mounts agree.",
   check: (graph) =>
-    causesOf(graph, 'protocol', ({ handshake }) => {
-      const ref = handshake?.client.declaredAt.ref;
-      return ref && { subject: ref, identity: [localKey(ref), handshake.responder.host] };
-    }).flatMap(({ fault, handshake, draft }) => {
+    causesOf(graph, 'protocol', byDeclarerAndHost).flatMap(({ fault, handshake, draft }) => {
       if (!handshake) return [];
       const { client, responder } = handshake;
       const { speaks, meets, effect, advice } = MISMATCHES[fault.mismatch];

@@ -78,9 +78,6 @@ export const deployment = (namespace: string, name: string, options: WorkloadOpt
 export const statefulSet = (namespace: string, name: string, options: WorkloadOptions = {}): Manifest =>
   controller('StatefulSet', namespace, name, options, { replicas: options.replicas ?? 1, serviceName: name });
 
-export const daemonSet = (namespace: string, name: string, options: WorkloadOptions = {}): Manifest =>
-  controller('DaemonSet', namespace, name, options, {});
-
 const jobSpec = (name: string, options: PodOptions) => ({
   template: podTemplate(name, { ...options, podSpec: { restartPolicy: 'OnFailure', ...options.podSpec } }),
 });
