@@ -63,3 +63,12 @@ it('takes a sealed value for unknown, not for broken', () => {
   expect(frontOf(posture).verdict).toBe('unknown');
   expect(alarms(posture)).toEqual([]);
 });
+
+it('does not vouch for a chain with a damaged block that the path does not need', () => {
+  const issuer = authority('policy-ca');
+  const serving = leaf(issuer, ['policy.guard.svc']);
+  const cut = issuer.pem.split('\n').toSpliced(5, 3).join('\n');
+  const posture = scan(kube.admissionWebhook({ ca: issuer, chain: [{ ...serving, pem: serving.pem + cut }] }));
+  expect(posture.connections[0]?.verdict).toBe('unknown');
+  expect(findingOf(posture, 'unreadable-material').severity).toBe('warning');
+});

@@ -1,10 +1,12 @@
 // Walks one client and one answer through the stages of a connection: loading, reaching, protocol, verification.
 import { unique } from '@/lib/collections';
+import { asMaterial } from '@/lib/material/stored';
+import type { Unknown } from '@/lib/model/connection';
 import { matchName, namesOf } from '@/lib/pki/names';
 import type { Client } from '../facts/client';
 import type { Fault, FaultOf } from '../faults';
 import type { Obstacle } from '../resolve/responder';
-import type { Serving } from '../serving';
+import { ASK_THE_SERVER, type Serving } from '../serving';
 import type { World } from '../world';
 import { judgeIdentity } from './identity';
 import type { Failure, Outcome } from './outcome';
@@ -108,6 +110,24 @@ function judgeWire(world: World, meeting: Meeting): Pick<Outcome, 'server' | 'id
   };
 }
 
+const MAY_SEND_DAMAGE: Unknown = {
+  reason:
+    'The chain has a damaged block that the path does not need. Some servers skip it; others send it or refuse to start.',
+  settledBy: ASK_THE_SERVER,
+};
+
+function damagedBlock({ presents }: Serving): Fault | undefined {
+  const stored =
+    presents.type === 'chain' &&
+    presents.basis !== 'observed' &&
+    presents.pair &&
+    asMaterial(presents.pair.certificate);
+  const problem = stored ? stored.value.defect : undefined;
+  return stored && (problem === 'corrupt' || problem === 'truncated')
+    ? { type: 'unloadable', stored, problem }
+    : undefined;
+}
+
 export function judge(world: World, meeting: Meeting): Outcome {
   const { client, pool, serving, obstacle } = meeting;
   const loading = loadFailures(meeting);
@@ -142,5 +162,9 @@ export function judge(world: World, meeting: Meeting): Outcome {
   if (plain) return { ...outcome, verdict: 'plaintext' };
   if (!verifies(client)) return { ...outcome, verdict: 'unverified' };
   const unknown = server?.unknown ?? identity?.unknown;
-  return unknown ? { ...outcome, verdict: 'unknown', unknown } : { ...outcome, verdict: 'trusted' };
+  if (unknown) return { ...outcome, verdict: 'unknown', unknown };
+  const damage = damagedBlock(serving);
+  return damage
+    ? { ...outcome, verdict: 'unknown', faults: [...faults, damage], unknown: MAY_SEND_DAMAGE }
+    : { ...outcome, verdict: 'trusted' };
 }
