@@ -6,6 +6,7 @@ export const FORMATS = {
   json: async () => (await import('./json')).json,
   markdown: async () => (await import('./markdown')).markdown,
   sarif: async () => (await import('./sarif')).sarif,
+  html: async () => (await import('./html')).html,
 } satisfies Record<string, () => Promise<Format>>;
 
 export type FormatName = keyof typeof FORMATS;

@@ -1,5 +1,6 @@
 import type { FilePosition } from '@/lib/inventory/object';
 import type { Finding } from '@/lib/model/finding';
+import type { Pin } from '@/lib/model/history';
 import type { Posture } from '@/lib/model/posture';
 import type { Ref } from '@/lib/model/ref';
 
@@ -12,6 +13,10 @@ export interface Report {
   positionOf(ref: Ref): FilePosition | undefined;
   /** Set with `--baseline`: whether a finding is new or has grown worse. */
   isNew?: (finding: Finding) => boolean;
+  /** Set when the posture is a projection: when its objects were read. */
+  projectedFrom?: string;
+  /** Set when the posture is that of a pin. */
+  pin?: Pin;
   /** Set when the output goes straight to a person. */
   terminal?: { width: number; colour: boolean };
 }

@@ -30,6 +30,7 @@ export async function scan(settings: Settings): Promise<number> {
     posture,
     version,
     positionOf: (ref) => scanner.positionOf(ref),
+    projectedFrom: settings.at === undefined ? undefined : scanner.status().scannedAt,
     isNew: baseline && newSince(baseline, posture),
     terminal: stdout.isTTY ? { width: stdout.columns, colour: stdout.hasColors() } : undefined,
   };

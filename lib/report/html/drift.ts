@@ -1,0 +1,60 @@
+import type { DriftClass, DriftField, DriftGroup, DriftObject, VerdictChange } from '@/lib/model/drift';
+import type { Posture } from '@/lib/model/posture';
+import { describeRef } from '@/lib/model/ref';
+import { count, listOf } from '@/lib/text/words';
+import { verdictBadge } from './finding';
+import { andMore, badge, markup, name, prose, table, type Content, type Markup } from './markup';
+
+const MOST_OBJECTS = 200;
+
+const CLASSES: Record<DriftClass, string> = {
+  changed: 'Changed',
+  conflict: 'Would be refused',
+  injected: 'A controller owns it',
+  defaulted: 'A dropped default',
+  regenerated: 'Made anew at each render',
+  equivalent: 'Equivalent',
+  'not-comparable': 'Not comparable',
+};
+
+const side = (value: string | undefined): Markup =>
+  value === undefined ? markup`<span class="muted">Not set</span>` : name(value);
+
+function fieldRow({ field, class: kind, desired, live, notes, writer, ignored }: DriftField): Content[] {
+  const remarks = [
+    ...notes,
+    ...(writer ? [`Written by ${writer.name}${writer.time ? ` at ${writer.time}` : ''}.`] : []),
+    ...(ignored ? [`Ignored by ${ignored.by}${ignored.respected ? '' : ', but a sync still writes it'}.`] : []),
+  ];
+  const difference = [
+    markup`<p>${CLASSES[kind]}</p>`,
+    remarks.map((text) => markup`<p class="muted">${prose(text)}</p>`),
+  ];
+  return [name(field), side(desired), side(live), difference];
+}
+
+const changeLine = ({ name: host, before, after }: VerdictChange): Markup =>
+  markup`<p>A sync would take ${name(host)} from ${before ? verdictBadge(before) : 'no connection'} to ${after ? verdictBadge(after) : 'no connection'}.</p>`;
+
+function objectArticle(group: DriftGroup, object: DriftObject): Markup {
+  const { state, fields = [], changes = [] } = object;
+  return markup`<article>
+    <p>${badge('warn', state === 'missing' ? 'Missing' : 'Drifted')} ${name(describeRef(object))}
+      <span class="muted">of ${group.title}, in ${group.cluster}</span></p>
+    ${fields.length > 0 && table(['Field', 'Desired', 'Live', 'Difference'], fields.map(fieldRow))}
+    ${changes.slice(0, 10).map(changeLine)}${andMore(changes.length, 10)}
+  </article>\n`;
+}
+
+export function driftPart({ drift }: Posture): Content {
+  if (!drift) return undefined;
+  const all = drift.groups.flatMap((group) => group.objects.map((object) => ({ group, object })));
+  const differing = all.filter(({ object }) => object.state === 'drifted' || object.state === 'missing');
+  const inSync = all.filter(({ object }) => object.state === 'in-sync').length;
+  const sources = listOf(drift.sources.map(({ label }) => label));
+  return markup`<p>${count(differing.length, 'object differs', 'objects differ')}, ${count(inSync, 'is', 'are')} in sync, and
+      ${count(all.length - differing.length - inSync, 'was', 'were')} not compared.
+      ${sources !== '' && markup`<span class="muted">Desired state: ${sources}.</span>`}</p>
+    ${differing.slice(0, MOST_OBJECTS).map(({ group, object }) => objectArticle(group, object))}
+    ${andMore(differing.length, MOST_OBJECTS)}`;
+}

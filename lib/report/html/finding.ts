@@ -1,0 +1,94 @@
+import { describePosition } from '@/lib/inventory/object';
+import type { Connection, Verdict } from '@/lib/model/connection';
+import type { Evidence, Finding, FixStep, Severity } from '@/lib/model/finding';
+import type { Posture } from '@/lib/model/posture';
+import { capitalise, count, listOf } from '@/lib/text/words';
+import { handshakeSteps, type Mark, type Step } from '@/lib/views/handshake';
+import { connectionsById } from '@/lib/views/indexes';
+import type { Report } from '../report';
+import { nameObject, standingOf } from '../summary';
+import { andMore, badge, markup, name, prose, type Content, type Markup, type Tone } from './markup';
+
+const MOST_EVIDENCE = 20;
+
+const SEVERITY_TONES: Record<Severity, Tone> = { critical: 'bad', warning: 'warn', info: 'neutral' };
+
+const VERDICT_TONES: Record<Verdict, Tone> = {
+  fails: 'bad',
+  unverified: 'warn',
+  unknown: 'unsure',
+  plaintext: 'neutral',
+  trusted: 'good',
+};
+
+const MARK_TONES: Record<Mark['type'], Tone> = {
+  broken: 'bad',
+  'would-break': 'warn',
+  expiring: 'warn',
+  unknown: 'unsure',
+  skipped: 'warn',
+  plaintext: 'neutral',
+  trusted: 'good',
+};
+
+export const severityBadge = (severity: Severity): Markup => badge(SEVERITY_TONES[severity], capitalise(severity));
+
+export const verdictBadge = (verdict: Verdict): Markup => badge(VERDICT_TONES[verdict], capitalise(verdict));
+
+/** Unique in the report, and safe in a link whatever the cluster is called. */
+export const anchorOf = ({ id, cluster }: Finding, { clusters }: Posture): string =>
+  `${id}-${clusters.findIndex((each) => each.name === cluster)}`;
+
+/** Lets a host name or path wrap between its parts before it wraps inside one. */
+const breakable = (text: string): Content => text.split(/(?<=\/)|(?=\.)/).map((part) => markup`<wbr>${part}`);
+
+function stepBox({ caption, name: label, details, mark }: Step): Markup {
+  const tone = mark && MARK_TONES[mark.type];
+  return markup`<li class="${tone}"><div>
+    <p class="caption">${caption}</p>
+    ${label !== undefined && markup`<p class="name">${breakable(label)}</p>`}
+    ${details.map((detail) => markup`<p class="muted">${breakable(detail)}</p>`)}
+  </div>${mark && tone && badge(tone, mark.text)}</li>`;
+}
+
+function picture(posture: Posture, connection: Connection, total: number): Markup {
+  return markup`<h4>Handshake ${verdictBadge(connection.verdict)} ${total > 1 && `one of ${count(total, 'connection')}`}</h4>
+    <ol class="handshake" aria-label="Handshake">${handshakeSteps(posture, connection).map(stepBox)}</ol>`;
+}
+
+function evidenceItem({ ref, field, text }: Evidence, posture: Posture): Markup {
+  const where = [ref && nameObject(ref, posture), field].filter(Boolean).join(' · ');
+  return markup`<li>${where !== '' && markup`<p class="name muted">${where}</p>`}<p>${prose(text)}</p></li>`;
+}
+
+const fixItem = ({ text, code, alternative }: FixStep): Markup =>
+  markup`<li><p>${alternative && markup`<b>Or instead:</b> `}${prose(text)}</p>${code && markup`<pre>${code}</pre>`}</li>`;
+
+const part = (heading: string, body: Content): Content => (body ? markup`<h4>${heading}</h4>${body}` : undefined);
+
+const list = (items: Markup[]): Content => items.length > 0 && markup`<ul>${items}</ul>`;
+
+export function findingArticle(finding: Finding, report: Report): Markup {
+  const { posture } = report;
+  const { severity, title, rule, subject, explanation, logLine, consequence, evidence, fix, breaksAt } = finding;
+  const connection = connectionsById(posture).get(finding.connections[0] ?? '');
+  const position = report.positionOf(subject);
+  const facts = [rule, nameObject(subject, posture), position && describePosition(position)].filter(Boolean);
+  const standing = standingOf(finding, report);
+  const isFuture = breaksAt !== undefined && Date.parse(breaksAt) > Date.parse(posture.at);
+  const related = finding.related.map((ref) => nameObject(ref, posture));
+  return markup`<article id="${anchorOf(finding, posture)}">
+    <p class="muted">${severityBadge(severity)} ${name(facts.join(' · '))}</p>
+    <h3>${title}</h3>
+    ${standing && markup`<p class="notice neutral">${capitalise(standing)}</p>`}
+    <p>${prose(explanation)}</p>
+    ${connection && picture(posture, connection, finding.connections.length)}
+    ${part(isFuture ? 'The log will say' : 'The log says', logLine && markup`<pre>${logLine}</pre>`)}
+    ${part('At stake', consequence && markup`<p>${prose(consequence)}</p>`)}
+    ${part('Evidence', list(evidence.slice(0, MOST_EVIDENCE).map((each) => evidenceItem(each, posture))))}
+    ${andMore(evidence.length, MOST_EVIDENCE)}
+    ${part('Fix', list(fix.map(fixItem)))}
+    ${part('The verdict assumes', list((connection?.assumptions ?? []).map((each) => markup`<li>${prose(each)}</li>`)))}
+    ${part('Also involved', related.length > 0 && markup`<p class="name muted">${listOf(related, { most: 12 })}</p>`)}
+  </article>\n`;
+}

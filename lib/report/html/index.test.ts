@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { authority, leaf } from '@/test/certificates';
+import * as kube from '@/test/objects';
+import { scan } from '@/test/scan';
+import type { Report } from '../report';
+import { html } from '.';
+
+const reportOf = (posture: Report['posture'], rest: Partial<Report> = {}) =>
+  [...html({ posture, version: '1.0.0', positionOf: () => undefined, ...rest })].join('');
+
+test('names with markup stay text, wherever they stand', () => {
+  const odd = `"'><img src=x>`;
+  const ca = authority(odd);
+  const objects = kube.admissionWebhook({ name: odd, ca, chain: [leaf(ca, [odd], { cn: odd, to: 2 })] });
+  const posture = scan({ [odd]: objects });
+  const text = reportOf({ ...posture, gaps: [{ cluster: odd, resource: odd, reason: odd }] });
+  expect(text).toContain('&#34;&#39;&#62;&#60;img src=x&#62;');
+  expect(text).not.toContain('<img');
+  for (const id of ['gaps', 'details', 'ending']) expect(text).toContain(`<section id="${id}">`);
+});
+
+test('a fix keeps its lines and their indentation', () => {
+  const posture = scan(kube.admissionWebhook({ bundle: authority('other').pem }));
+  posture.findings[0]!.fix = [{ text: 'Set it.', code: 'spec:\n  tls:\n    - hosts: []' }];
+  expect(reportOf(posture)).toContain('<pre>spec:\n  tls:\n    - hosts: []</pre>');
+});
+
+test('a projection says that it is one', () => {
+  const posture = scan(kube.admissionWebhook());
+  expect(reportOf(posture)).not.toContain('projection');
+  expect(reportOf(posture, { projectedFrom: '2020-01-01T00:00:00Z' })).toContain('read at 2020-01-01 00:00 UTC');
+});

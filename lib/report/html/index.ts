@@ -1,0 +1,97 @@
+import type { Finding } from '@/lib/model/finding';
+import { utcTime } from '@/lib/text/time';
+import { capitalise, listOf } from '@/lib/text/words';
+import { overview } from '@/lib/views/overview';
+import type { Report } from '../report';
+import { nameObject, overviewOf, splitFindings, standingOf } from '../summary';
+import { driftPart } from './drift';
+import { anchorOf, findingArticle, severityBadge } from './finding';
+import { cappedTable, endingPart, gapsPart, SOON_DAYS, unknownsPart } from './lists';
+import { markup, name, type Content, type Markup } from './markup';
+import { STYLE } from './style';
+
+/** Some hundreds of printed pages. The rest are still listed. */
+const MOST_IN_FULL = 200;
+
+interface Section {
+  id: string;
+  heading: string;
+  /** A section without one is left out. */
+  body: Content;
+}
+
+const none = (text: string): Markup => markup`<p class="muted">${text}</p>`;
+
+function findingSections(report: Report): Section[] {
+  const { posture } = report;
+  const { pressing, other } = splitFindings(report);
+  const all = [...pressing, ...other];
+  const inFull = new Set(all.slice(0, MOST_IN_FULL));
+  const row = (finding: Finding): Content[] => {
+    const standing = standingOf(finding, report);
+    const title = inFull.has(finding)
+      ? markup`<a href="#${anchorOf(finding, posture)}">${finding.title}</a>`
+      : finding.title;
+    const note = standing && none(capitalise(standing));
+    return [severityBadge(finding.severity), [title, note], name(nameObject(finding.subject, posture))];
+  };
+  const index = cappedTable(['Severity', 'Finding', 'Object'], all, row);
+  const articles = [...inFull].map((finding) => findingArticle(finding, report));
+  const heading = all.length > inFull.size ? `The worst ${inFull.size} findings in full` : 'Each finding in full';
+  return [
+    { id: 'findings', heading: 'Findings', body: index || none('No rule found anything wrong in what was read.') },
+    { id: 'details', heading, body: articles.length > 0 && articles },
+  ];
+}
+
+function sectionsOf(report: Report): Section[] {
+  const { posture } = report;
+  return [
+    { id: 'gaps', heading: 'Not read, so the findings may be incomplete', body: gapsPart(posture) },
+    ...findingSections(report),
+    { id: 'unknown', heading: 'Connections that could not be judged', body: unknownsPart(posture) },
+    {
+      id: 'ending',
+      heading: `Certificates that end within ${SOON_DAYS} days`,
+      body: endingPart(posture) || none('None.'),
+    },
+    { id: 'drift', heading: 'Drift', body: driftPart(posture) },
+  ].filter(({ body }) => body);
+}
+
+const moment = (time: string): string => utcTime(Date.parse(time));
+
+function notices({ posture, projectedFrom, pin }: Report): Markup[] {
+  const texts = [
+    posture.clusters.some(({ origin }) => origin.type === 'demo') && 'Demo data.',
+    pin && `Pinned ${moment(pin.pinnedAt)}${pin.note ? `: ${pin.note}` : ''}.`,
+    projectedFrom &&
+      `A projection to ${moment(posture.at)} of what was read at ${moment(projectedFrom)}, assuming that nothing is renewed or changed.`,
+  ];
+  return texts.flatMap((text) => (text ? markup`<p class="notice unsure">${text}</p>` : []));
+}
+
+/** One file with no script, which asks nothing of any server. */
+export function* html(report: Report): Generator<string> {
+  const { posture, version, projectedFrom } = report;
+  const { sentence, caveats } = overview(posture, projectedFrom).status;
+  const title = `${listOf(posture.clusters.map((cluster) => cluster.name))} · ${moment(posture.at)}`;
+  const sections = sectionsOf(report);
+  yield markup`<!doctype html>
+    <html lang="en"><head><meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>trustmap report · ${title}</title>${STYLE}</head>
+    <body><header>
+      <p class="muted"><b>trustmap report</b> · ${title}</p>
+      <h1>${sentence}</h1>
+      ${caveats.length > 0 && none(`${capitalise(listOf(caveats, { most: caveats.length }))}.`)}
+      ${notices(report)}
+      <dl class="facts">${overviewOf(report).map(([label, text]) => markup`<dt>${label}</dt><dd>${text}</dd>`)}</dl>
+      <nav aria-label="Contents">${sections.map(({ id, heading }) => markup`<a href="#${id}">${heading}</a>`)}</nav>
+    </header><main>\n`.html;
+  for (const { id, heading, body } of sections)
+    yield markup`<section id="${id}"><h2>${heading}</h2>\n${body}</section>\n`.html;
+  yield markup`</main><footer>Made by trustmap ${version}. It holds no private key or credential.</footer></body></html>\n`
+    .html;
+}

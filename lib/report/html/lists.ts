@@ -1,0 +1,63 @@
+import { unique } from '@/lib/collections';
+import type { CertificateSummary, Posture } from '@/lib/model/posture';
+import { DAY, relativeTime, utcDay } from '@/lib/text/time';
+import { count, listOf } from '@/lib/text/words';
+import { certificatesByHash } from '@/lib/views/indexes';
+import { certificateRow } from '@/lib/views/rows';
+import { nameObject, unknownGroups } from '../summary';
+import { andMore, badge, markup, name, prose, table, type Content, type Markup } from './markup';
+
+const MOST_ROWS = 500;
+export const SOON_DAYS = 90;
+
+/** Nothing for no items. */
+export function cappedTable<T>(headers: string[], items: readonly T[], row: (item: T) => Content[]): Content {
+  return items.length > 0 && [table(headers, items.slice(0, MOST_ROWS).map(row)), andMore(items.length, MOST_ROWS)];
+}
+
+export const gapsPart = ({ gaps }: Posture): Content =>
+  cappedTable(['Cluster', 'What', 'Why'], gaps, ({ cluster, resource, reason }) => [
+    name(cluster),
+    name(resource),
+    prose(reason),
+  ]);
+
+export const unknownsPart = (posture: Posture): Content =>
+  cappedTable(
+    ['Connections', 'Why, for the first', 'What would settle it'],
+    unknownGroups(posture),
+    ([settledBy, group]) => [
+      markup`<p>${count(group.length, 'connection')}</p>
+      <p class="name muted">${listOf(unique(group.map(({ declaredBy }) => nameObject(declaredBy, posture))))}</p>`,
+      prose(group[0].unknown?.reason ?? ''),
+      prose(settledBy),
+    ],
+  );
+
+const day = (time: string): Markup => markup`<time datetime="${time}">${utcDay(Date.parse(time))}</time>`;
+
+function endingRow(posture: Posture, certificate: CertificateSummary): Content[] {
+  const { sha256, label, effectiveExpiry, state, storedIn, places, connections, renewsAt } = certificateRow(
+    posture,
+    certificate,
+  );
+  const distance = relativeTime(Date.parse(effectiveExpiry.at), Date.parse(posture.at));
+  const limit = effectiveExpiry.certificate !== sha256 && certificatesByHash(posture).get(effectiveExpiry.certificate);
+  return [
+    markup`<p>${day(effectiveExpiry.at)}</p><p>${badge(state === 'expired' ? 'bad' : state === 'expiring' ? 'warn' : 'neutral', distance)}</p>`,
+    markup`<p>${name(label)} <span class="name muted">${sha256.slice(0, 8)}</span></p>
+      ${limit && markup`<p class="muted">Ends with its issuer ${name(limit.label)}</p>`}`,
+    storedIn && [name(nameObject(storedIn, posture)), places > 1 && ` and ${count(places - 1, 'other place')}`],
+    connections,
+    renewsAt ? day(renewsAt) : markup`<span class="muted">None known</span>`,
+  ];
+}
+
+export function endingPart(posture: Posture): Content {
+  const horizon = Date.parse(posture.at) + SOON_DAYS * DAY;
+  const ending = posture.certificates.filter(
+    ({ publicRoot, effectiveExpiry }) => !publicRoot && Date.parse(effectiveExpiry.at) <= horizon,
+  );
+  const headers = ['Ends', 'Certificate', 'Stored in', 'Connections', 'Renewal due'];
+  return cappedTable(headers, ending, (certificate) => endingRow(posture, certificate));
+}

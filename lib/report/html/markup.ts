@@ -1,0 +1,42 @@
+/** HTML that is safe to write out. Only `markup` makes it, so text from a cluster cannot pass for it. */
+export interface Markup {
+  readonly html: string;
+}
+
+export type Content = Markup | string | number | false | undefined | readonly Content[];
+
+const escaped = (text: string): string => text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+
+function render(content: Content): string {
+  if (content === undefined || content === false) return '';
+  if (typeof content !== 'object') return escaped(String(content));
+  return 'html' in content ? content.html : content.map(render).join('');
+}
+
+/** A template in which every value is text, unless it is markup itself. */
+export const markup = (parts: TemplateStringsArray, ...values: Content[]): Markup => ({
+  html: parts.map((part, index) => part.replace(/\n\s*/g, '\n') + render(values[index])).join(''),
+});
+
+/** Plain text in which names stand in `backticks`. */
+export const prose = (text: string): Content =>
+  text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 0 ? part : markup`<code>${part}</code>`));
+
+export const name = (text: string): Markup => markup`<span class="name">${text}</span>`;
+
+export type Tone = 'bad' | 'warn' | 'good' | 'unsure' | 'neutral';
+
+const SIGNS: Record<Tone, string> = { bad: '✕', warn: '!', good: '✓', unsure: '?', neutral: '•' };
+
+export const badge = (tone: Tone, label: string): Markup =>
+  markup`<span class="badge ${tone}"><b aria-hidden="true">${SIGNS[tone]}</b> ${label}</span>`;
+
+export const table = (headers: readonly string[], rows: readonly (readonly Content[])[]): Markup => markup`<table>
+  <thead><tr>${headers.map((header) => markup`<th scope="col">${header}</th>`)}</tr></thead>
+  <tbody>${rows.map((cells) => markup`<tr>${cells.map((cell) => markup`<td>${cell}</td>`)}</tr>\n`)}</tbody>
+</table>`;
+
+/** Says what a long list leaves out. */
+export const andMore = (total: number, shown: number): Content =>
+  total > shown &&
+  markup`<p class="muted">And ${(total - shown).toLocaleString('en-US')} more, which <code>trustmap scan -o json</code> lists.</p>`;
