@@ -19,6 +19,8 @@ export async function bundleCli(outdir = join(ROOT, 'dist')): Promise<void> {
       entryPoints: { main: 'server/cli/main.ts', 'jq-worker': 'server/jq/jq-worker.js' },
       target: 'node20.19',
       splitting: true,
+      // Its native module is chosen for the platform at install.
+      external: ['libsql'],
       minifySyntax: true,
       minifyWhitespace: true,
       lineLimit: 200,

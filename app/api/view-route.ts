@@ -1,9 +1,17 @@
 import { z } from 'zod';
 import type { ApiProblem } from '@/lib/model/api';
 import type { Posture } from '@/lib/model/posture';
-import { currentScanner } from '@/server/scanner/current';
+import { currentHistory } from '@/server/history/current';
+import { currentScanner, type Scan } from '@/server/scanner/current';
 
-const STATUS = { 'bad-request': 400, 'not-found': 404, scanning: 503, 'scan-failed': 503 } as const;
+const STATUS = {
+  'bad-request': 400,
+  'not-found': 404,
+  'no-pin': 404,
+  refused: 409,
+  scanning: 503,
+  'scan-failed': 503,
+} as const;
 
 export const json = (body: unknown, status = 200): Response =>
   Response.json(body, { status, headers: { 'Cache-Control': 'no-store' } });
@@ -33,15 +41,24 @@ function noPostureYet(): Response {
   return error && !progress ? problem('scan-failed', error) : problem('scanning', 'The first scan is still running.');
 }
 
+/** The pin that `?pin=` names, or else the running scanner. */
+export function scanOf(request: Request): Scan | Response {
+  const pin = new URL(request.url).searchParams.get('pin');
+  if (!pin) return currentScanner();
+  const history = currentHistory();
+  const why = 'It was removed, or it was made by a trustmap with another --data-dir.';
+  return history.pinned(pin) ?? problem('no-pin', `This pin is not here. ${history.state().warning ?? why}`);
+}
+
 type Handler = (request: Request, context: { params: Promise<object | undefined> }) => Promise<Response>;
 
 /**
- * A GET handler that answers with a view of the posture at `?at=`. `shape` checks the query and the path's parameters
+ * A GET handler that answers with a view of the posture at `?at=`, of `?pin=`. `shape` checks the query and the path's parameters
  * together. A view gives data to send as JSON, a Response, or undefined for "not found".
  */
 export function viewRoute<Shape extends z.ZodRawShape>(
   shape: Shape,
-  view: (posture: Posture, query: z.output<z.ZodObject<Shape>>) => unknown,
+  view: (posture: Posture, query: z.output<z.ZodObject<Shape>>, scan: Scan) => unknown,
 ): Handler {
   const schema = z.object({ at: time, query: z.object(shape) });
   return async (request, { params }) => {
@@ -52,15 +69,14 @@ export function viewRoute<Shape extends z.ZodRawShape>(
       const faults = parsed.error.issues.map(({ path, message }) => `${path.findLast(isKey)}: ${message}`);
       return problem('bad-request', `Bad parameter ${faults.join('; ')}`);
     }
-    const posture = currentScanner().posture(parsed.data.at);
+    const scan = scanOf(request);
+    if (scan instanceof Response) return scan;
+    const posture = scan.posture(parsed.data.at);
     if (!posture) return noPostureYet();
-    const answer = await view(posture, parsed.data.query);
+    const answer = await view(posture, parsed.data.query, scan);
     if (answer === undefined) return problem('not-found', 'This scan has nothing with that id.');
     return answer instanceof Response ? answer : json(answer);
   };
 }
 
 const isKey = (step: PropertyKey): step is string => typeof step === 'string';
-
-/** The posture that is not a projection. */
-export const presentPosture = (): Posture | undefined => currentScanner().posture();

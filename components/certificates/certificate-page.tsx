@@ -4,8 +4,10 @@ import { Download, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/data/use-api';
 import { usePage } from '@/components/data/use-filters';
+import { useGlobalQuery } from '@/components/data/use-global-query';
 import { FindingItems } from '@/components/findings/finding-table';
 import { GraphLink } from '@/components/graph/graph-link';
+import { ReplacedCertificate, Replacements } from '@/components/history/certificate-history';
 import { Tag } from '@/components/ui/badge';
 import { Breadcrumb } from '@/components/ui/breadcrumb';
 import { buttonClass } from '@/components/ui/button';
@@ -15,6 +17,7 @@ import { Page } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { Panel } from '@/components/ui/panel';
 import { EmptyState, Loaded } from '@/components/ui/states';
+import { withQuery } from '@/lib/model/paths';
 import { placeKey } from '@/lib/model/ref';
 import { count } from '@/lib/text/words';
 import type { CertificateView } from '@/lib/views/certificate-view';
@@ -55,8 +58,9 @@ function Places({ view: { places, certificate } }: { view: CertificateView }): R
 }
 
 function PemLink({ href, children }: { href: string; children: string }): ReactNode {
+  const query = useGlobalQuery();
   return (
-    <a href={href} download className={buttonClass()}>
+    <a href={withQuery(href, query)} download className={buttonClass()}>
       <Download aria-hidden className="size-3.5" />
       {children}
     </a>
@@ -95,6 +99,7 @@ function Found({ view }: { view: CertificateView }): ReactNode {
         </Panel>
       )}
       <ChainPanel title="Chain" ladders={ladders} at={at} />
+      <Replacements sha256={sha256} />
       <Dependents view={view} />
       <Bundles view={view} />
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
@@ -124,7 +129,7 @@ export function CertificatePage({ sha256 }: { sha256: string }): ReactNode {
   const [placePage] = usePage('placePage');
   const query = useApi<CertificateView>(`/certificates/${sha256}`, { page, bundlePage, placePage });
   return (
-    <Loaded query={query} notFound={NOT_FOUND}>
+    <Loaded query={query} notFound={<ReplacedCertificate sha256={sha256} otherwise={NOT_FOUND} />}>
       {(view) => <Found view={view} />}
     </Loaded>
   );

@@ -4,7 +4,8 @@ import { useQueryClient } from '@tanstack/react-query';
 import { createContext, use, useEffect, useState, type ReactNode } from 'react';
 import type { ScanStatus } from '@/lib/model/status';
 import { request } from './request';
-import { VIEWS_KEY } from './use-api';
+import { useApi, VIEWS_KEY } from './use-api';
+import { useGlobalQuery } from './use-global-query';
 
 export interface LiveStatus {
   /** The last status that arrived. */
@@ -69,5 +70,9 @@ export function ScanStatusProvider({ children }: { children: ReactNode }): React
     return followStatus(onStatus, onLost);
   }, [client]);
 
-  return <Context value={live}>{children}</Context>;
+  // The rest of the dashboard need not know that it is pinned: it is given the status that the pin froze.
+  const { pin } = useGlobalQuery();
+  const pinned = useApi<ScanStatus>('/status', {}, { enabled: pin !== undefined });
+  const frozen = pinned.data?.pin?.id === pin && pinned.error?.code !== 'no-pin' ? pinned.data : undefined;
+  return <Context value={pin ? { status: frozen, lost: live.lost } : live}>{children}</Context>;
 }

@@ -3,13 +3,14 @@ import { utcTime } from '@/lib/text/time';
 import { count, listOf } from '@/lib/text/words';
 
 /** What a picture says of its own origin. `at` is the dashboard's date, if one is set. */
-export function stampOf({ clusters, scannedAt, judgedAt, demo, gaps }: ScanStatus, at = judgedAt): string {
+export function stampOf({ clusters, scannedAt, judgedAt, demo, gaps, pin }: ScanStatus, at = judgedAt): string {
   const names = clusters.map(({ name }) => name);
   return [
     'trustmap',
     demo && 'Demo data',
     `${names.length === 1 ? 'Cluster' : 'Clusters'} ${listOf(names)}`,
     scannedAt && `Scanned ${utcTime(Date.parse(scannedAt))}`,
+    pin && `Pinned ${utcTime(Date.parse(pin.pinnedAt))}`,
     at && `Projected to ${utcTime(Date.parse(at))}, assuming no renewals`,
     gaps.length > 0 && count(gaps.length, 'gap'),
   ]

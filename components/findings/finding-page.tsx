@@ -7,6 +7,13 @@ import { Assumptions, HandshakePicture, Outcome } from '@/components/connections
 import { useApi } from '@/components/data/use-api';
 import { usePage } from '@/components/data/use-filters';
 import { DriftMark } from '@/components/drift/drift-mark';
+import {
+  FindingTimeline,
+  FirstSeen,
+  PastBadge,
+  PastNotice,
+  useFindingHistory,
+} from '@/components/history/finding-history';
 import { SeverityBadge, VerdictBadge } from '@/components/ui/badge';
 import { Breadcrumb } from '@/components/ui/breadcrumb';
 import { Renewal } from '@/components/ui/dates';
@@ -15,11 +22,12 @@ import { ObjectRef } from '@/components/ui/object-ref';
 import { Page } from '@/components/ui/page';
 import { Panel } from '@/components/ui/panel';
 import { Prose } from '@/components/ui/prose';
-import { Loaded } from '@/components/ui/states';
+import { Loaded, LoadingState } from '@/components/ui/states';
 import { connectionPath, withQuery } from '@/lib/model/paths';
 import { count } from '@/lib/text/words';
 import type { FindingLink } from '@/lib/views/finding-link';
 import type { FindingView, FoundFinding } from '@/lib/views/finding-view';
+import type { FindingHistory } from '@/lib/views/history';
 import { Affected } from './affected';
 import { EvidencePanel } from './evidence-panel';
 import { FindingNotices } from './finding-notices';
@@ -71,7 +79,14 @@ function Picture({ view: { finding, handshake, ladder, connections, at } }: { vi
   );
 }
 
-function Found({ view, link }: { view: FoundFinding; link: FindingLink }): ReactNode {
+interface FoundProps {
+  view: FoundFinding;
+  link: FindingLink;
+  history?: FindingHistory;
+}
+
+function Found({ view, link, history }: FoundProps): ReactNode {
+  const past = history?.past?.view === view ? history.past : undefined;
   const { finding, evidence, handshake } = view;
   return (
     <Page
@@ -81,25 +96,29 @@ function Found({ view, link }: { view: FoundFinding; link: FindingLink }): React
       eyebrow={
         <>
           <Breadcrumb href="/findings">Findings</Breadcrumb>
-          <SeverityBadge severity={finding.severity} />
+          {past ? <PastBadge past={past} /> : <SeverityBadge severity={finding.severity} />}
           <Link href={withQuery('/findings', { rule: finding.rule })} className="name hover:underline">
             {finding.rule}
           </Link>
           <span aria-hidden>·</span>
           <ObjectRef object={finding.subject} />
-          <Renewal renewsAt={finding.renewsAt} />
+          {!past && <Renewal renewsAt={finding.renewsAt} />}
           <DriftMark href={finding.driftHref} />
+          {history && <FirstSeen history={history} />}
         </>
       }
     >
-      <FindingNotices view={view} link={link} />
+      {past ? <PastNotice past={past} /> : <FindingNotices view={view} link={link} />}
       <Picture view={view} />
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
         <div className="min-w-0 space-y-4">
           <FixPanel fix={finding.fix} />
           <Assumptions assumptions={handshake?.assumptions ?? []} />
         </div>
-        <EvidencePanel evidence={evidence} cluster={finding.cluster} />
+        <div className="min-w-0 space-y-4">
+          <EvidencePanel evidence={evidence} cluster={finding.cluster} />
+          {history && <FindingTimeline id={finding.id} history={history} />}
+        </div>
       </div>
       <Affected view={view} />
     </Page>
@@ -114,9 +133,14 @@ export function FindingPage({ id }: { id: string }): ReactNode {
   const [objectPage] = usePage('objectPage');
   const query = useApi<FindingView>(`/findings/${id}/view`, { cluster, uid, page, objectPage });
   const link = { id, cluster, uid };
+  const { history, isLoading } = useFindingHistory(link, { page, objectPage });
   return (
     <Loaded query={query}>
-      {(view) => (view.found ? <Found view={view} link={link} /> : <MissingFindingPage view={view} link={link} />)}
+      {(view) => {
+        const shown = view.found ? view : history?.past?.view;
+        if (shown) return <Found view={shown} link={link} history={history} />;
+        return isLoading ? <LoadingState /> : !view.found && <MissingFindingPage view={view} link={link} />;
+      }}
     </Loaded>
   );
 }

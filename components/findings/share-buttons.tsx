@@ -10,8 +10,8 @@ import type { FoundFinding } from '@/lib/views/finding-view';
 
 export function ShareButtons({ view }: { view: FoundFinding }): ReactNode {
   const { status } = useScanStatus();
-  const { at = status?.judgedAt } = useGlobalQuery();
-  const url = (): string => location.origin + withQuery(view.finding.href, { at });
+  const { at = status?.judgedAt, pin } = useGlobalQuery();
+  const url = (): string => location.origin + withQuery(view.finding.href, { at, pin });
   return (
     <>
       <CopyButton icon={LinkIcon} text={url}>

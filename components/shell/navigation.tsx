@@ -12,6 +12,7 @@ const PAGES = [
   ['/certificates', 'Certificates'],
   ['/coverage', 'Coverage'],
   ['/drift', 'Drift'],
+  ['/history', 'History'],
 ] as const;
 
 export function Navigation(): ReactNode {

@@ -13,6 +13,7 @@ export function RescanButton(): ReactNode {
   const rescan = useMutation({ mutationFn: () => request('/rescan', { method: 'POST' }) });
   const progress = lost ? undefined : status?.progress;
   const running = rescan.isPending || progress !== undefined;
+  if (status?.pin) return null;
   return (
     <>
       <span role="status" className="min-w-0 truncate text-muted">

@@ -1,5 +1,8 @@
 import { Waypoints } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { HistoryBanner, PinBanner } from '@/components/history/banners';
+import { PinButton } from '@/components/history/pin-button';
+import { ReportLink } from '@/components/history/report-link';
 import { SearchBox } from '@/components/search/search-box';
 import { Link } from '@/components/ui/link';
 import { Navigation } from './navigation';
@@ -37,9 +40,13 @@ export function Shell({ theme, children }: { theme: Theme; children: ReactNode }
           <div className="-mr-2 ml-auto flex min-w-0 items-center gap-1 print:hidden">
             <RescanButton />
             <TimeControl />
+            <PinButton />
+            <ReportLink />
           </div>
         </div>
         <TroubleBanner />
+        <HistoryBanner />
+        <PinBanner />
         <ProjectionBanner />
         <PendingBar />
       </header>

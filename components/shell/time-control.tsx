@@ -72,10 +72,17 @@ export function TimeControl(): ReactNode {
 /** Says so whenever what is on screen is not the present. */
 export function ProjectionBanner(): ReactNode {
   const { at, setAt, present } = useJudgedTime();
-  const fixed = useScanStatus().status?.judgedAt;
+  const { judgedAt: fixed, scannedAt } = useScanStatus().status ?? {};
   const shown = at ?? fixed;
   if (!shown) return null;
   const time = Date.parse(shown);
+  if (!at && fixed === scannedAt) {
+    return (
+      <Notice banner tone="unsure" icon={CalendarClock} title={`As it was at ${utcTime(time)}.`}>
+        The objects are judged at the time they were read.
+      </Notice>
+    );
+  }
   const back = at && <Button onClick={() => setAt(null)}>{fixed ? 'Back to the --at date' : 'Back to now'}</Button>;
   if (Number.isNaN(time))
     return (

@@ -11,7 +11,7 @@ const PROGRAM = join(import.meta.dirname, '../../dist/trustmap.js');
 export interface Dashboard {
   url: string;
   posture(): Promise<Posture>;
-  stop(): Promise<void>;
+  stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
 /** Runs the built `trustmap` on a free port, with a state folder of its own, until its first scan has ended. */
@@ -24,8 +24,8 @@ export async function startDashboard(args: string[], port = '0'): Promise<Dashbo
   let log = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (log += chunk));
 
-  async function stop(): Promise<void> {
-    child.kill();
+  async function stop(signal?: NodeJS.Signals): Promise<void> {
+    child.kill(signal);
     await closed;
     rmSync(state, { recursive: true, force: true });
   }

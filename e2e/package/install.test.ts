@@ -56,6 +56,8 @@ test('its pages work behind the token and under the Content-Security-Policy', as
   expect((await rescan).ok()).toBe(true);
   await page.goto(`${url}/graph`);
   await page.locator('.react-flow__node').first().waitFor();
+  await page.goto(`${url}/history`);
+  await page.getByText('First seen').first().waitFor();
   expect(errors).toEqual([]);
 
   const again = spawnSync('trustmap', ['--demo', '--port', new URL(url).port], outside);

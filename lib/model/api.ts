@@ -1,6 +1,6 @@
 /** The body of every answer of /api/v1 that is not a success. */
 export interface ApiProblem {
-  code: 'bad-request' | 'not-found' | 'scanning' | 'scan-failed';
+  code: 'bad-request' | 'not-found' | 'no-pin' | 'refused' | 'scanning' | 'scan-failed';
   error: string;
 }
 

@@ -1,3 +1,4 @@
+import type { Pin } from './history';
 import type { ClusterSummary, Gap } from './posture';
 
 export interface ScanProgress {
@@ -22,6 +23,8 @@ export interface ScanStatus {
   judgedAt?: string;
   /** Why the last scan failed. An earlier posture, if there is one, stays up. */
   error?: string;
+  /** Set when this is the state that a pin froze. */
+  pin?: Pin;
   clusters: ClusterSummary[];
   gaps: Gap[];
 }

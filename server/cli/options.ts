@@ -103,6 +103,7 @@ export const SERVE_OPTIONS = {
     value: 'TIME',
     help: 'How often to read --desired and --argocd-url again; 0m for only at a rescan',
   }),
+  dataDir: optional(path, { value: 'DIR', help: 'Where history and pins are kept, in place of your state folder' }),
   authToken: optional(token, {
     value: 'TOKEN',
     help: 'Ask for this token; set TRUSTMAP_AUTH_TOKEN to keep it out of the process list',

@@ -1,5 +1,9 @@
+import { resolve } from 'node:path';
 import { statusSentence } from '@/lib/report/summary';
 import { describeFailure } from '@/server/failure';
+import { setCurrentHistory } from '@/server/history/current';
+import { History } from '@/server/history/history';
+import { stateFolder } from '@/server/history/state-folder';
 import { isLoopback } from '@/server/http/access';
 import { dashboardListener, metricsListener } from '@/server/http/listeners';
 import { listen } from '@/server/http/listen';
@@ -40,6 +44,11 @@ export async function serve(given: Settings): Promise<number> {
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(0));
   const scanner = await openScanner(settings, { live: true });
   setCurrentScanner(scanner);
+  const history = new History(scanner, resolve(settings.dataDir ?? stateFolder()), (warning) =>
+    say(`trustmap: no history is kept. ${warning}`),
+  );
+  setCurrentHistory(history);
+  await history.start();
 
   const { server, url } = await listen(host, port, '--port');
   const pages = loadPages(server);

@@ -1,13 +1,17 @@
 import type { Posture } from '@/lib/model/posture';
 import type { ScanStatus } from '@/lib/model/status';
 
-/** What route handlers may ask of the scanner that the command line runs. */
-export interface RunningScanner {
+/** What views are made from: the running scanner, or a pin. */
+export interface Scan {
   status(): ScanStatus;
   /** The latest posture, or the same inventory judged at another time. Undefined until the first scan ends. */
   posture(at?: number): Posture | undefined;
   /** The DER of a certificate of the posture. */
   certificateDer(sha256: string): Uint8Array | undefined;
+}
+
+/** What route handlers may ask of the scanner that the command line runs. */
+export interface RunningScanner extends Scan {
   /** Starts a scan, or joins the one that is running. Never rejects: a failure shows in `status()`. */
   rescan(): Promise<void>;
   /** Calls back whenever the status changes, until the returned function is called. */

@@ -1,4 +1,4 @@
-import { presentPosture, viewRoute } from '@/app/api/view-route';
+import { viewRoute } from '@/app/api/view-route';
 import { overview } from '@/lib/views/overview';
 
-export const GET = viewRoute({}, (posture) => overview(posture, presentPosture()?.at));
+export const GET = viewRoute({}, (posture, _, scan) => overview(posture, scan.posture()?.at));

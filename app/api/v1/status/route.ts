@@ -1,4 +1,6 @@
-import { json } from '@/app/api/view-route';
-import { currentScanner } from '@/server/scanner/current';
+import { json, scanOf } from '@/app/api/view-route';
 
-export const GET = (): Response => json(currentScanner().status());
+export function GET(request: Request): Response {
+  const scan = scanOf(request);
+  return scan instanceof Response ? scan : json(scan.status());
+}

@@ -3,13 +3,12 @@ import { param, viewRoute } from '@/app/api/view-route';
 import { isDefined } from '@/lib/collections';
 import { toPem } from '@/lib/pki/pem';
 import { issuerPaths } from '@/lib/views/ladder';
-import { currentScanner } from '@/server/scanner/current';
 
 export const GET = viewRoute(
   { sha256: param.sha256, chain: z.stringbool().default(false) },
-  (posture, { sha256, chain }) => {
+  (posture, { sha256, chain }, scan) => {
     const [path = []] = chain ? issuerPaths(posture, sha256) : [[sha256]];
-    const ders = path.map((hash) => currentScanner().certificateDer(hash)).filter(isDefined);
+    const ders = path.map((hash) => scan.certificateDer(hash)).filter(isDefined);
     if (ders.length === 0) return undefined;
     return new Response(ders.map(toPem).join(''), {
       headers: {

@@ -1,8 +1,8 @@
-import { param, presentPosture, viewRoute } from '@/app/api/view-route';
+import { param, viewRoute } from '@/app/api/view-route';
 import { findingView } from '@/lib/views/finding-view';
 
 const { id, text, page } = param;
 
-export const GET = viewRoute({ id, cluster: text, uid: text, page, objectPage: page }, (posture, query) =>
-  findingView(posture, query, presentPosture()),
+export const GET = viewRoute({ id, cluster: text, uid: text, page, objectPage: page }, (posture, query, scan) =>
+  findingView(posture, query, scan.posture()),
 );

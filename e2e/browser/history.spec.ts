@@ -1,0 +1,112 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import AxeBuilder from '@axe-core/playwright';
+import { findingPath } from '@/lib/model/paths';
+import { authority, leaf } from '@/test/certificates';
+import * as kube from '@/test/objects';
+import { expect, heading, open, panel, rows, test } from './fixtures';
+
+const ca = authority('policy-ca');
+const serving = leaf(ca, ['policy.guard.svc']);
+const broken = kube.admissionWebhook({ ca, chain: [serving], bundle: authority('other').pem });
+const mended = kube.admissionWebhook({ ca });
+
+test('links to a fixed finding and a replaced certificate last through a kill', async ({ page, serve }, testInfo) => {
+  const flags = ['--data-dir', testInfo.outputPath('state')];
+  const first = await serve(broken, flags);
+  const finding = (await first.posture()).findings[0]!;
+  await open(page, first.url + findingPath(finding));
+  await expect(panel(page, 'History')).toContainText('First seen');
+  first.write(mended);
+  await page.getByRole('button', { name: 'Rescan' }).click();
+  await expect(page.getByText(/^Resolved at \d/)).toBeVisible();
+  await first.stop('SIGKILL');
+
+  const { url } = await serve(mended, flags);
+  await open(page, url + findingPath(finding));
+  await expect(heading(page)).toHaveText(finding.title);
+  await expect(page.getByText(/^Resolved at \d/)).toBeVisible();
+  await expect(page.getByRole('list', { name: 'Handshake' })).toContainText('Broken link');
+  await expect(panel(page, 'Evidence')).toContainText('caBundle');
+
+  await open(page, `${url}/certificates/${serving.certificate.sha256}`);
+  await page.getByRole('status').filter({ hasText: 'was replaced at' }).getByRole('link').click();
+  await expect(panel(page, 'Stored in')).toContainText('guard/policy-tls');
+  await expect(rows(page, 'Replacements')).toHaveCount(1);
+
+  await open(page, `${url}/history?group=resolved`);
+  await expect(rows(page, 'Events')).toHaveText([new RegExp(`Resolved.*${finding.title}`)]);
+  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+});
+
+test('a pin freezes every page until it is removed', async ({ page, serve }, testInfo) => {
+  const flags = ['--data-dir', testInfo.outputPath('state')];
+  const first = await serve(broken, flags);
+  await open(page, first.url);
+  await page.getByRole('button', { name: 'Pin', exact: true }).click();
+  await page.getByLabel('Note').fill('INC-7 <b>');
+  await page.keyboard.press('Enter');
+  await page.waitForURL(/pin=/);
+  const { search } = new URL(page.url());
+  await first.stop();
+
+  const { url } = await serve(mended, flags);
+  const banner = page.getByText(/^Pinned .*INC-7 <b>/);
+  await open(page, `${url}/${search}`);
+  await expect(heading(page)).toContainText('1 of 1 connection fails');
+  for (const link of await page.getByRole('navigation', { name: 'Pages' }).getByRole('link').all()) {
+    await link.click();
+    await expect(link).toHaveAttribute('aria-current', 'page');
+    await expect(banner).toBeVisible();
+    await expect(page.getByText('Loading', { exact: true })).toHaveCount(0);
+    await expect(page.getByRole('main').getByRole('alert')).toHaveCount(0);
+  }
+  await open(page, `${url}/certificates/${serving.certificate.sha256}${search}`);
+  const pem = await page.getByRole('link', { name: 'Download PEM' }).getAttribute('href');
+  expect((await (await fetch(url + pem)).text()).trim()).toBe(serving.pem.trim());
+
+  await open(page, `${url}/${search}`);
+  await page.getByRole('button', { name: 'Back to live' }).click();
+  await expect(heading(page)).toContainText('Every connection is trusted');
+  await open(page, `${url}/history`);
+  await page.getByRole('button', { name: 'Remove this pin' }).click();
+  await page.getByRole('button', { name: 'Remove for good' }).click();
+  await expect(panel(page, 'Pins')).toContainText('Nothing is pinned');
+  await page.goto(`${url}/findings${search}`);
+  await expect(page.getByText('This pin is not here')).toBeVisible();
+});
+
+test('a corrupt store gives a warning and a dashboard that works', async ({ page, serve }, testInfo) => {
+  mkdirSync(testInfo.outputPath('state'));
+  writeFileSync(testInfo.outputPath('state/history.sqlite'), 'notes\n'.repeat(1000));
+  await open(page, (await serve(broken, ['--data-dir', testInfo.outputPath('state')])).url);
+  await expect(page.getByRole('status').filter({ hasText: 'No history is kept' })).toContainText('not a database');
+  await expect(heading(page)).toContainText('fails');
+});
+
+test('the report opens from a file, asks for nothing, and tells every finding', async ({
+  page,
+  context,
+  posture,
+}, testInfo) => {
+  await open(page, '/');
+  const download = page.waitForEvent('download');
+  await page.getByRole('link', { name: 'Report', exact: true }).click();
+  const file = testInfo.outputPath('report.html');
+  await (await download).saveAs(file);
+  expect(readFileSync(file, 'utf8')).not.toMatch(/<script|-----BEGIN [A-Z ]*PRIVATE KEY/);
+
+  const report = await context.newPage();
+  const requests: string[] = [];
+  report.on('request', (request) => requests.push(request.url()));
+  await report.goto(pathToFileURL(file).href);
+  expect(requests).toHaveLength(1);
+  await expect(heading(report)).toHaveText(await heading(page).innerText());
+  await expect(report.locator('#details h3')).toHaveCount(posture.findings.length);
+  const worst = report.locator('#details article').first();
+  await expect(worst.locator('.handshake .badge.bad')).toHaveCount(1);
+  for (const text of [posture.findings[0]!.title, posture.findings[0]!.logLine!, 'Evidence', 'Fix']) {
+    await expect(worst).toContainText(text);
+  }
+  for (const id of ['unknown', 'ending', 'drift']) await expect(report.locator(`#${id} td`).first()).toBeVisible();
+});

@@ -1,0 +1,64 @@
+import { hash } from 'node:crypto';
+import { uniqueBy } from '@/lib/collections';
+import type { Finding } from '@/lib/model/finding';
+import type { FindingMention } from '@/lib/model/history';
+import type { Posture } from '@/lib/model/posture';
+import { localKey } from '@/lib/model/ref';
+import { count } from '@/lib/text/words';
+import { connectionsById } from '@/lib/views/indexes';
+import type { Ground } from './sight';
+
+/** What the history must know of a finding to tell that it changed or went. Stored as it stands. */
+export interface FindingState {
+  mention: FindingMention;
+  about: string;
+  accepted: boolean;
+  connections: number;
+  /** The ids of those of its connections that have a verdict. */
+  judged: string[];
+  /** A hash of their hashes. */
+  certificates: string;
+  grounds: Ground[];
+}
+
+export function stateOf(posture: Posture, finding: Finding): FindingState {
+  const { id, cluster, rule, severity, title, subject, about, related } = finding;
+  const { uid } = posture.clusters.find(({ name }) => name === cluster) ?? {};
+  const grounds = [subject, ...related].map(({ name, ...ground }) => ground);
+  return {
+    mention: { id, cluster, uid, rule, severity, title, subject },
+    about,
+    accepted: finding.accepted !== undefined,
+    connections: finding.connections.length,
+    judged: finding.connections.filter((each) => connectionsById(posture).get(each)?.verdict !== 'unknown'),
+    certificates: hash('sha256', finding.certificates.toSorted().join()).slice(0, 16),
+    grounds: uniqueBy(grounds, (ground) => `${ground.cluster}/${ground.kind}/${ground.namespace}`),
+  };
+}
+
+const CLOCK_WORDS = /[\d,]+ (minute|hour|day|year)s?|\d{4}-\d\d-\d\d([ T][\d:]+( UTC|Z))?/g;
+
+/** Without what moves with the clock, or with the name that the reader gave the cluster. */
+const gist = ({ title, cluster }: FindingMention): string => title.replace(CLOCK_WORDS, '').replaceAll(cluster, '');
+
+const hasNewCause = (before: FindingMention, after: FindingMention): boolean =>
+  before.title !== after.title && gist(before) !== gist(after);
+
+/** What changed, in sentences. */
+export function changesBetween(before: FindingState, after: FindingState): string[] {
+  const [was, is] = [before.mention, after.mention];
+  const [affected, affects] = [before.connections, after.connections];
+  return [
+    was.severity !== is.severity && `Went from ${was.severity} to ${is.severity}.`,
+    before.accepted !== after.accepted && (after.accepted ? 'Was accepted.' : 'Is no longer accepted.'),
+    affected !== affects && `Affects ${count(affects, 'connection')}, where it affected ${affected}.`,
+    before.certificates !== after.certificates && 'Involves other certificates.',
+    hasNewCause(was, is) && `It read: ${was.title}`,
+  ].filter((change) => change !== false);
+}
+
+/** The keys under which a finding can take another's place, the closer first. */
+export const successionKeys = ({ about, mention }: FindingState): [string, string] => [
+  about,
+  localKey(mention.subject),
+];

@@ -1,0 +1,85 @@
+import { randomBytes } from 'node:crypto';
+import { catalog } from '@/lib/adapters';
+import { evaluate, findCertificate } from '@/lib/evaluate';
+import type { Pin } from '@/lib/model/history';
+import type { Posture } from '@/lib/model/posture';
+import type { ScanStatus } from '@/lib/model/status';
+import type { Snapshot } from '@/lib/snapshot/document';
+import { readSnapshot } from '@/lib/snapshot/read';
+import { writeSnapshot } from '@/lib/snapshot/write';
+import { isoTime } from '@/lib/text/time';
+import { overview } from '@/lib/views/overview';
+import { version } from '@/package.json';
+import { openJq } from '@/server/jq';
+import type { Scan } from '@/server/scanner/current';
+import { packed, unpacked, type Database } from './database';
+
+export const MOST_PINS = 50;
+
+const jq = openJq();
+
+export interface Present {
+  posture: Posture;
+  status: ScanStatus;
+  snapshot: Snapshot;
+}
+
+/** The posture is kept beside its snapshot, so that a release with other rules still shows what was pinned. */
+export function addPin(database: Database, { posture, status, snapshot }: Present, note: string): Pin | 'full' {
+  const { status: headline, severities } = overview(posture);
+  const pin: Pin = {
+    id: randomBytes(6).toString('hex'),
+    note,
+    pinnedAt: isoTime(Date.now()),
+    sentence: headline.sentence,
+    clusters: posture.clusters.map(({ name }) => name),
+    severities,
+  };
+  const frozen: ScanStatus = { ...status, progress: undefined };
+  const blobs = [JSON.stringify(posture), writeSnapshot(snapshot, version)].map(packed);
+  return database.write(() => {
+    if (listPins(database).length >= MOST_PINS) return 'full';
+    database.run(
+      'INSERT INTO pins VALUES (?, ?, ?, ?, ?)',
+      pin.id,
+      JSON.stringify(pin),
+      JSON.stringify(frozen),
+      ...blobs,
+    );
+    return pin;
+  });
+}
+
+export const listPins = (database: Database): Pin[] =>
+  database.all<{ pin: string }>('SELECT pin FROM pins ORDER BY rowid DESC').map(({ pin }) => JSON.parse(pin));
+
+export const hasPin = (database: Database, id: string): boolean =>
+  database.one('SELECT 1 FROM pins WHERE id = ?', id) !== undefined;
+
+export const removePin = (database: Database, id: string): boolean =>
+  database.write(() => database.run('DELETE FROM pins WHERE id = ?', id) > 0);
+
+/** A pin, answering as the scanner does. Its snapshot is opened only for another date or a certificate's bytes. */
+export function openPin(database: Database, id: string): Scan | undefined {
+  const sql = 'SELECT pin, status, posture, snapshot FROM pins WHERE id = ?';
+  const row = database.one<{ pin: string; status: string; posture: ArrayBuffer; snapshot: ArrayBuffer }>(sql, id);
+  if (!row) return undefined;
+  const status: ScanStatus = { ...JSON.parse(row.status), pin: JSON.parse(row.pin) };
+  const posture = JSON.parse(unpacked(row.posture)) as Posture;
+  let snapshot: Snapshot | undefined;
+  let projected: { at: number; posture: Posture } | undefined;
+  const opened = (): Snapshot => (snapshot ??= readSnapshot(unpacked(row.snapshot), catalog));
+  const project = (at: number): Posture => {
+    const result = evaluate({ ...opened().evaluation, at, jq });
+    return { ...result, gaps: [...opened().gaps, ...result.gaps] };
+  };
+  return {
+    status: () => status,
+    posture(at) {
+      if (at === undefined) return posture;
+      if (projected?.at !== at) projected = { at, posture: project(at) };
+      return projected.posture;
+    },
+    certificateDer: (sha256) => findCertificate(opened().evaluation, sha256)?.der,
+  };
+}

@@ -1,0 +1,52 @@
+import { getOrCreate } from '@/lib/collections';
+import { holdingsOf, holdSame, replacedIn } from '@/lib/history/places';
+import type { CertificateMention, Replacement } from '@/lib/model/history';
+import { addEvent, eventsAbout } from './events';
+import type { Round } from './round';
+
+/** The certificates in each place, as this instance last saw them or found them in the store. */
+export type Places = Map<string, CertificateMention[]>;
+
+const WHERE = 'WHERE cluster = ? AND place = ?';
+
+function storedPlaces({ database, key }: Round): Places {
+  const sql = 'SELECT place, certificates FROM places WHERE cluster = ? AND unseen_at IS NULL';
+  const rows = database.all<{ place: string; certificates: string }>(sql, key);
+  return new Map(rows.map(({ place, certificates }) => [place, JSON.parse(certificates)]));
+}
+
+/** Returns what the place held. An emptied one is remembered, since deleting a Secret is a way to have it reissued. */
+function exchange({ database, key, isFirst }: Round, place: string, now: CertificateMention[]): CertificateMention[] {
+  const stored =
+    !isFirst && database.one<{ certificates: string }>(`SELECT certificates FROM places ${WHERE}`, key, place);
+  database.run('INSERT OR REPLACE INTO places VALUES (?, ?, ?, NULL)', key, place, JSON.stringify(now));
+  return stored ? JSON.parse(stored.certificates) : [];
+}
+
+/** A new CA reaches its copies one by one, and that is one replacement. */
+function isKnown({ database, key }: Round, { before, after }: Replacement): boolean {
+  const [latest] = eventsAbout<Replacement>(database, [key], before.sha256, 1);
+  return latest?.before.sha256 === before.sha256 && latest.after.sha256 === after.sha256;
+}
+
+/** Like `recordFindings`, it writes only what changed before this instance's own eyes. */
+export function recordCertificates(round: Round, seen = storedPlaces(round)): Places {
+  const { database, posture, cluster, key, now } = round;
+  const places: Places = new Map();
+  const replacements = new Map<string, Replacement>();
+  for (const [place, { ref, certificates }] of holdingsOf(posture, cluster.name)) {
+    places.set(place, certificates);
+    if (holdSame(seen.get(place) ?? [], certificates)) continue;
+    for (const [before, after] of replacedIn(exchange(round, place, certificates), certificates)) {
+      const first: Replacement = { type: 'replaced', before, after, place: ref, places: 0 };
+      getOrCreate(replacements, before.sha256 + after.sha256, () => first).places++;
+    }
+  }
+  for (const place of seen.keys()) {
+    if (!places.has(place)) database.run(`UPDATE places SET unseen_at = ? ${WHERE}`, now, key, place);
+  }
+  for (const replacement of replacements.values()) {
+    if (!isKnown(round, replacement)) addEvent(database, key, now, replacement);
+  }
+  return places;
+}
