@@ -1,3 +1,5 @@
+import { printable } from '@/lib/text/terminal';
+
 /** HTML that is safe to write out. Only `markup` makes it, so text from a cluster cannot pass for it. */
 export interface Markup {
   readonly html: string;
@@ -5,7 +7,8 @@ export interface Markup {
 
 export type Content = Markup | string | number | false | undefined | readonly Content[];
 
-const escaped = (text: string): string => text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+const escaped = (text: string): string =>
+  printable(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 
 function render(content: Content): string {
   if (content === undefined || content === false) return '';
