@@ -1,3 +1,4 @@
+import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { Link } from '@/components/ui/link';
 import { useSeveralClusters } from '@/components/ui/object-ref';
@@ -12,6 +13,8 @@ import { STATE_LOOKS } from './looks';
 import { ObjectEntry } from './object-entry';
 import { SourceNote } from './source-note';
 
+const MOST_SOURCES = 3;
+
 interface GroupPanelProps {
   group: DriftGroupView;
   filters: Query;
@@ -25,7 +28,6 @@ export function GroupPanel({ group, filters, onPage }: GroupPanelProps): ReactNo
   const tally = DRIFT_STATES.filter((state) => counts[state] > 0).map(
     (state) => `${counts[state].toLocaleString('en-US')} ${STATE_LOOKS[state].label.toLowerCase()}`,
   );
-  const [onlySource] = sources.length === 1 ? sources : [];
   return (
     <Panel
       flush
@@ -35,25 +37,26 @@ export function GroupPanel({ group, filters, onPage }: GroupPanelProps): ReactNo
         </Link>
       }
       note={[...(useSeveralClusters() ? [`in ${cluster}`] : []), tally.join(', ')].join(' · ')}
-    >
-      {onlySource && (
-        <div className="border-b px-4 py-1.5">
-          <SourceNote source={onlySource} />
-        </div>
-      )}
-      <ul className="divide-y">
-        {objects.items.map((row) => (
-          <ObjectEntry key={refKey(row.object)} row={row} namesSource={!onlySource} showsFix={Boolean(onPage)} />
-        ))}
-      </ul>
-      {onPage && <Pagination list={objects} onPage={onPage} />}
-      {!onPage && objects.total > objects.items.length && (
-        <p className="border-t px-4 py-2">
+      actions={
+        !onPage &&
+        objects.total > objects.items.length && (
           <Link href={href} className="link text-muted">
             Show all {count(objects.total, 'object')}
           </Link>
-        </p>
-      )}
+        )
+      }
+    >
+      <div className="px-4 py-1.5 empty:hidden">
+        {sources.slice(0, MOST_SOURCES).map((source, index) => (
+          <SourceNote key={index} source={source} />
+        ))}
+      </div>
+      <ul className={clsx('divide-y', sources.length > 0 && objects.items.length > 0 && 'border-t')}>
+        {objects.items.map((row) => (
+          <ObjectEntry key={refKey(row.object)} row={row} namesSource={sources.length > 1} showsFix={Boolean(onPage)} />
+        ))}
+      </ul>
+      {onPage && <Pagination list={objects} onPage={onPage} />}
     </Panel>
   );
 }

@@ -149,11 +149,13 @@ describe('Kustomize', () => {
       folderWith({
         'a/kustomization.yaml': { secretGenerator: [{ name: 's', literals: [PASSWORD] }] },
         'b/kustomization.yaml': { patches: [{ patch: `password: ${PASSWORD}` }] },
+        'd/kustomization.yaml': { resources: ['secret.yaml'] },
+        'd/secret.yaml': 'password: *hunter2',
         'c/kustomization.yaml': { resources: ['secret.yaml'] },
         'c/secret.yaml': `apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData: {a: "${PASSWORD}}\n`,
       }),
     ]);
-    expect(gaps).toEqual(Array(3).fill(expect.stringContaining('kustomize failed: ')));
+    expect(gaps).toEqual(Array(4).fill(expect.stringContaining('kustomize failed: ')));
     expect(gaps.join()).not.toContain('hunter2');
   });
 });
@@ -180,6 +182,11 @@ describe('Helm', () => {
     expect(gaps).toEqual([expect.stringContaining('Dependencies are not fetched')]);
     expect(objects).toHaveLength(1);
     expect(other.requests).toEqual([]);
+  });
+
+  test("a failed render does not quote the chart's values", async () => {
+    const folder = folderWith({ ...chart('{{ fail .Values.login }}'), 'chart/values.yaml': { login: PASSWORD } });
+    expect((await readDesired([folder])).gaps).toEqual([expect.stringMatching(/all.yaml:1:3\): \[removed\]$/)]);
   });
 
   test('a missing program is named', async () => {

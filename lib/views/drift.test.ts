@@ -22,7 +22,8 @@ const posture = scan([...release('big', 30, 1), ...Array.from({ length: 16 }, (_
 test('groups are paged, and the objects of one group are paged when it is asked for', () => {
   const { items, total } = driftList(posture, {});
   expect([items.length, total, driftList(posture, { page: 2 }).items.length]).toEqual([15, 17, 2]);
-  expect(items[0]?.objects).toMatchObject({ total: 30, pageSize: 8 });
+  expect(items[0]?.objects).toMatchObject({ total: 30, items: [{ state: 'drifted' }] });
+  expect(driftList(posture, { state: 'in-sync' }).items[0]?.objects.items).toHaveLength(8);
   expect(driftList(posture, { group: items[0]?.id, page: 2 }).items[0]?.objects.items).toHaveLength(5);
 });
 

@@ -95,6 +95,13 @@ function groupView(posture: Posture, { objects, ...group }: DriftGroup, entries:
   return { ...group, sources: sources.filter(isDefined), objects: mapItems(entries, (entry) => rowOf(posture, entry)) };
 }
 
+/** Among other groups, objects with nothing to show are only counted, unless a filter asks for them. */
+function shownOf(entries: Entry[], { group, state, q, page }: DriftQuery): Paged<Entry> {
+  if (group !== undefined) return pageOf(entries, page, OBJECTS_PER_PAGE);
+  const notable = (state ?? q) ? entries : entries.filter(({ object }) => object.state !== 'in-sync' || object.fields);
+  return { ...pageOf(notable, 1, OBJECTS_PER_GROUP), total: entries.length };
+}
+
 function unmanagedIn({ drift }: Posture, wanted: string | undefined): DriftList['unmanaged'] {
   const counted = (drift?.unmanaged ?? []).filter(({ cluster }) => cluster === (wanted ?? cluster));
   return [...groupBy(counted, ({ kind }) => kind)]
@@ -108,10 +115,8 @@ export function driftList(posture: Posture, query: DriftQuery): DriftList {
   const chosen = query.group === undefined ? all : all.filter(({ group }) => group.id === query.group);
   const { matches, facets } = filterByFacets(withText(chosen, query.q), FACETS, query);
   const groups = pageOf([...groupBy(matches, ({ group }) => group)], query.page, GROUPS_PER_PAGE);
-  const shown = (entries: Entry[]): Paged<Entry> =>
-    query.group === undefined ? pageOf(entries, 1, OBJECTS_PER_GROUP) : pageOf(entries, query.page, OBJECTS_PER_PAGE);
   return {
-    ...mapItems(groups, ([group, entries]) => groupView(posture, group, shown(entries))),
+    ...mapItems(groups, ([group, entries]) => groupView(posture, group, shownOf(entries, query))),
     facets,
     hasGroups: all.length > 0,
     unmanaged: unmanagedIn(posture, query.cluster),

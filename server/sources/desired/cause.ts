@@ -8,7 +8,8 @@ const SHORTEST_SECRET = 4;
 const NOISE = /^(\s*$|#|warning|hint:|level=(warn|info)|walk\.go)/i;
 
 /** Where helm and kustomize begin to quote their input: an object, a patch, a scalar, a literal or PEM. */
-const QUOTATION = /(map)?\[(?!removed\])|\{(?!\})|`|-----|(?<=literal source |invalid map key: |for key |got )/;
+const QUOTATION =
+  /(map)?\[(?!removed\])|\{(?!\})|`|-----|(?<=literal source |unknown anchor |invalid map key: |for key |got )/;
 
 const ENCODED = /(?<![\w+/])(?=[a-z\d+/]*[A-Z])(?=[A-Za-z+/]*\d)[A-Za-z\d+/]{24,}=*/g;
 

@@ -10,7 +10,7 @@ import { ScanError } from '../source';
 import { secretsIn } from './cause';
 import type { Rendered, Workbench } from './job';
 import { runRenderer } from './renderer';
-import type { Values } from './values';
+import { readValues, type Values } from './values';
 
 const RELEASE_NAME = /^[a-z0-9]([a-z0-9.-]{0,51}[a-z0-9])?$/;
 const NAMESPACE_NAME = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
@@ -34,6 +34,12 @@ function apiVersions(catalog: Catalog, cluster: Cluster): string[] {
   );
   const versions = served.map(({ group, kind, versions: [version] }) => [`${group && `${group}/`}${version}`, kind]);
   return unique(versions.flatMap(([version, kind]) => [`${version}`, `${version}/${kind}`]));
+}
+
+/** A chart's own values are full of plain words, and an error without those would say nothing. */
+async function defaultSecrets(folder: string): Promise<string[]> {
+  const defaults = await readValues(join(folder, 'values.yaml')).catch(() => ({}));
+  return secretsIn(defaults).filter((text) => !/^[a-z-]+$/.test(text));
 }
 
 function explain(error: unknown): never {
@@ -65,7 +71,8 @@ export async function renderChart(
     HELM_PLUGINS: devNull,
     HELM_DEBUG: undefined,
   };
-  const run = { cwd: folder, env, signal, input: JSON.stringify(values), secrets: secretsIn(values) };
+  const secrets = [...secretsIn(values), ...(await defaultSecrets(folder))];
+  const run = { cwd: folder, env, signal, input: JSON.stringify(values), secrets };
   const render = (): Promise<RawObject[]> => runRenderer('helm', args, run).catch(explain);
   return { objects: await render(), second: await render(), namespace };
 }

@@ -55,6 +55,9 @@ function checkPlugin(text: Buffer): void {
 async function visit(folder: string, root: string | undefined, found: References): Promise<void> {
   const file = kustomizationIn(folder);
   const kustomization = file && (await readValues(file));
+  if (under(kustomization, ['helmcharts']).length > 0) {
+    throw new ScanError('it has helmCharts, which are off: pipe in `kustomize build --enable-helm` instead');
+  }
   const plugins = textsUnder(kustomization, PLUGINS);
   found.hasPlugins ||= plugins.length > 0;
   for (const reference of [...textsUnder(kustomization, BASES), ...plugins, ...filesOf(kustomization)]) {
