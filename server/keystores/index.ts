@@ -95,8 +95,7 @@ function opening(source: Source, keyring: Keyring): Source {
         });
     }, signal);
   return {
-    name: source.name,
-    origin: source.origin,
+    ...source,
     read: async (report, signal) => (clusters = await keyring.during(() => source.read(report, signal))),
     follow: source.follow && follow,
   };
