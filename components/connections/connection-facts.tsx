@@ -21,7 +21,7 @@ const BASES: Record<Basis, string> = {
   mounted: 'Inferred from what the pod mounts',
 };
 
-function CertificateLink({ sha256, view }: { sha256: string; view: ConnectionView }): ReactNode {
+export function CertificateLink({ sha256, view }: { sha256: string; view: ConnectionView }): ReactNode {
   return (
     <Link href={certificatePath(sha256)} className="link name">
       {view.labels[sha256] ?? sha256.slice(0, 12)}
@@ -117,7 +117,7 @@ export function ConnectionFacts({ view }: { view: ConnectionView }): ReactNode {
 
 export function EndpointAnswers({ view }: { view: ConnectionView }): ReactNode {
   const { answers = [] } = view.connection;
-  if (answers.length === 0) return null;
+  if (answers.length === 0 || answers.some(({ probe }) => probe)) return null;
   return (
     <Panel title="Each endpoint" note={answers.length} flush>
       <Table

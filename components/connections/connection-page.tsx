@@ -20,6 +20,7 @@ import { VERDICT_LOOKS } from '@/components/ui/tone';
 import type { ConnectionView } from '@/lib/views/connection-view';
 import { ConnectionFacts, EndpointAnswers } from './connection-facts';
 import { Assumptions, HandshakePicture, Outcome } from './handshake-picture';
+import { ObservedNote, ProbeButton, Probes } from './probes';
 
 function Found({ view }: { view: ConnectionView }): ReactNode {
   const { connection, steps, findings, ladders, clientLadder, at } = view;
@@ -31,11 +32,17 @@ function Found({ view }: { view: ConnectionView }): ReactNode {
           {client} <span className="font-normal text-muted">to</span> <span className="name">{name}</span>
         </>
       }
-      actions={<GraphLink focus={view.connection.id} />}
+      actions={
+        <>
+          <ProbeButton connection={connection} />
+          <GraphLink focus={view.connection.id} />
+        </>
+      }
       eyebrow={
         <>
           <Breadcrumb href="/connections">Connections</Breadcrumb>
           <VerdictBadge verdict={verdict} />
+          {connection.observed && <ObservedNote observed={connection.observed} />}
           {role}
           <span aria-hidden>·</span>
           <ObjectRef object={declaredBy} />
@@ -55,6 +62,7 @@ function Found({ view }: { view: ConnectionView }): ReactNode {
           {(error ?? consequence) && <Outcome logLine={error} consequence={consequence} future={verdict !== 'fails'} />}
         </div>
       </Panel>
+      <Probes view={view} />
       {findings.length > 0 && (
         <Panel title="Findings" note={findings.length} flush>
           <FindingItems findings={findings} />

@@ -50,6 +50,7 @@ export function ConnectionTable<Row extends ConnectionRow>({ connections, at, no
           <ConnectionLink connection={connection} />
           <p className="text-xs leading-5 text-muted">
             {connection.client} · {connection.role}
+            {connection.observed && ' · Observed'}
           </p>
         </>
       ),

@@ -4,11 +4,13 @@ import { VERDICTS } from '@/lib/model/connection';
 import type { Client } from './facts/client';
 import type { Report } from './facts/pods';
 import { goTlsError } from './go-error';
+import { dialsByAddress } from './hello';
 import { intercepted } from './interception';
 import { judge } from './judge';
 import type { Outcome } from './judge/outcome';
 import { loadPool, type Pool } from './judge/pool';
 import { awaited, trustOf } from './pending';
+import { allowingForProbe } from './probed';
 import { withReports } from './reports';
 import { resolve } from './resolve';
 import type { Answer, Responder } from './resolve/responder';
@@ -58,12 +60,11 @@ function allowingForControllers(world: World, outcome: Outcome): Outcome {
 function predict(world: World, client: Client, id: string): Handshake {
   const responder = intercepted(world, client, resolve(world, client));
   const pool = loadPool(world, trustOf(world, client));
-  const { target } = client;
-  const byAddress = target.type === 'pods' || (target.type === 'service' && target.byEndpoint === true);
+  const byAddress = dialsByAddress(client);
   const all = responder.answers.map((answer): Exchange => {
     const name = client.name ?? (byAddress ? (answer.endpoint?.ip ?? UNSEEN_ADDRESS) : responder.host);
     const outcome = judge(world, { client, pool, name, serving: answer.serving, obstacle: responder.obstacle });
-    return { name, answer, outcome: allowingForControllers(world, outcome) };
+    return { name, answer, outcome: allowingForProbe(allowingForControllers(world, outcome), client, answer) };
   }) as NonEmpty<Exchange>;
   const worst = minBy(all, badness);
   const disagree = responder.ambiguous && all.some(({ outcome }) => outcome.verdict !== worst.outcome.verdict);

@@ -12,8 +12,9 @@ export function intercepted(world: World, client: Client, responder: Responder):
   const cluster = world.cluster(ref.cluster);
   const { selector = {}, ports = [] } = cluster.get(Service, ref.namespace, ref.name)?.spec ?? {};
   const declared = ports.find(({ port }) => port === responder.port);
+  // A port-forward arrives on the pod's loopback, and so says nothing about what stands in front of it.
   const wasObserved = answers.some(
-    ({ serving: { presents } }) => presents.type === 'chain' && presents.basis === 'observed',
+    ({ observation }) => observation?.result.type === 'chain' && observation.probe?.vantage !== 'port-forward',
   );
   if (!declared || wasObserved) return responder;
 

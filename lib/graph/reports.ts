@@ -70,7 +70,8 @@ export function withReports(world: World, handshake: Handshake): Handshake {
   if (!latest) return handshake;
   const { outcome, answer } = handshake;
   const { presents } = answer.serving;
-  const isPrediction = presents.type !== 'chain' || presents.basis !== 'observed';
+  const probedAt = answer.observation?.probe?.at ?? Infinity;
+  const isPrediction = presents.type !== 'chain' || presents.basis !== 'observed' || probedAt < (latest.at ?? Infinity);
   const stands = (latest.at ?? Infinity) >= lastChange(handshake, world);
   if (!stands || !isPrediction || (outcome.verdict !== 'trusted' && outcome.verdict !== 'unknown'))
     return { ...handshake, reports };

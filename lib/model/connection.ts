@@ -53,6 +53,34 @@ export interface Expiry {
   certificate: string;
 }
 
+/** Where a probe was made from: the pod's own loopback, the cluster's network, or some other. */
+export type Vantage = 'port-forward' | 'cluster' | 'outside';
+
+export interface Observed {
+  at: string;
+  vantage: Vantage;
+}
+
+/** What came of probing one endpoint. */
+export interface Probe extends Observed {
+  /** `unreachable`: it was dialled and gave no usable answer. `skipped`: it was not dialled. */
+  result: 'tls' | 'plaintext' | 'unreachable' | 'skipped';
+  /** What was negotiated, or why nothing was. */
+  detail?: string;
+  sni?: string;
+  alpn: string[];
+  /** Certificate hashes, exactly as presented. */
+  chain: string[];
+}
+
+export interface EndpointAnswer {
+  endpoint: string;
+  pod?: Ref;
+  verdict: Verdict;
+  leaf?: string;
+  probe?: Probe;
+}
+
 /** One client-to-server hop and what its handshake will do. */
 export interface Connection {
   id: string;
@@ -89,8 +117,10 @@ export interface Connection {
   assumptions: string[];
   /** What a failure blocks or lets through. */
   consequence?: string;
-  /** Each endpoint's own result, when there are several and they can differ. */
-  answers?: { endpoint: string; verdict: Verdict; leaf?: string }[];
+  /** Each endpoint's own result, when they were probed, or there are several and they can differ. */
+  answers?: EndpointAnswer[];
+  /** Set when the verdict rests on what a probe saw. */
+  observed?: Observed;
   /** Client pods that started before their trust pool last changed, and so may hold the earlier one. */
   olderPods?: Ref[];
   /** The cluster's own recent errors about it, the latest first. */

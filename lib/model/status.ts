@@ -13,6 +13,8 @@ export interface ScanProgress {
 /** The state of the running scanner, as every page's header shows it. */
 export interface ScanStatus {
   demo: boolean;
+  /** Set when `--probe` is on. */
+  probing?: boolean;
   /** Grows whenever the posture changes; 0 until the first scan ends. */
   revision: number;
   /** Set while a scan runs. */

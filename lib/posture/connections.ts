@@ -11,6 +11,7 @@ import type { Connection, Expiry, Presented, TrustPool } from '@/lib/model/conne
 import type { Certificate } from '@/lib/pki/certificate';
 import { isoTime } from '@/lib/text/time';
 import { capitalise, listOf } from '@/lib/text/words';
+import { answersOf, observedOf } from './answers';
 import { brokenLink } from './broken-link';
 import { olderPods } from './older-pods';
 
@@ -80,15 +81,6 @@ function assumptionsOf({ client, responder, answer }: Handshake): string[] {
   ]);
 }
 
-function answersOf({ exchanges }: Handshake): Connection['answers'] {
-  if (exchanges.length < 2) return undefined;
-  return exchanges.map(({ answer: { endpoint, workload, serving }, outcome }) => ({
-    endpoint: endpoint ? hostPort(endpoint.ip, endpoint.port) : (workload?.name ?? 'another cluster'),
-    verdict: outcome.verdict,
-    leaf: serving.presents.type === 'chain' ? serving.presents.chain[0].sha256 : undefined,
-  }));
-}
-
 export function toConnection(world: World, handshake: Handshake, findings: Connection['findings']): Connection {
   const { id, client, responder, pool, name, answer, outcome } = handshake;
   const { verdict, server, unknown } = outcome;
@@ -125,6 +117,7 @@ export function toConnection(world: World, handshake: Handshake, findings: Conne
     assumptions: assumptionsOf(handshake),
     consequence: client.consequence,
     answers: answersOf(handshake),
+    observed: observedOf(handshake),
     olderPods: olderPods(handshake),
     reported: handshake.reports?.map(({ place, message, at }) => ({
       ...place,

@@ -45,7 +45,10 @@ export function findingRow(posture: Posture, finding: Finding): FindingRow {
   };
 }
 
-export interface ConnectionRow extends Pick<Connection, 'id' | 'verdict' | 'role' | 'client' | 'name' | 'declaredBy'> {
+export interface ConnectionRow extends Pick<
+  Connection,
+  'id' | 'verdict' | 'role' | 'client' | 'name' | 'declaredBy' | 'observed'
+> {
   /** Why it is not trusted, in a few words. */
   reason?: string;
   expiresAt?: string;
@@ -70,11 +73,22 @@ function reasonOf({ verdict, broken, unknown, error }: Connection): string | und
 }
 
 export function connectionRow(posture: Posture, connection: Connection): ConnectionRow {
-  const { id, verdict, role, client, name, declaredBy, expiry } = connection;
+  const { id, verdict, role, client, name, declaredBy, observed, expiry } = connection;
   const expired = expiredLinks(posture, connection);
   // A new leaf mends nothing under an issuer that has expired too.
   const renewsAt = expired.every((certificate) => certificate.renewsAt) ? expired[0]?.renewsAt : undefined;
-  return { id, verdict, role, client, name, declaredBy, reason: reasonOf(connection), expiresAt: expiry?.at, renewsAt };
+  return {
+    id,
+    verdict,
+    role,
+    client,
+    name,
+    declaredBy,
+    observed,
+    reason: reasonOf(connection),
+    expiresAt: expiry?.at,
+    renewsAt,
+  };
 }
 
 export type CertificateType = 'root' | 'intermediate' | 'leaf';

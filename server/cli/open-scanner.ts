@@ -7,6 +7,7 @@ import { describeDefect } from '@/lib/pki/defects';
 import { readExpectedMaterial } from '@/lib/pki/read-material';
 import { openJq } from '@/server/jq';
 import { withKeystores } from '@/server/keystores';
+import type { DnsOf, Probing } from '@/server/probe';
 import { readFlagFile, STANDARD_INPUT } from '@/server/read-file';
 import { Scanner } from '@/server/scanner/scanner';
 import { openSnapshots, type OpenedSnapshots } from '@/server/snapshot/open';
@@ -15,6 +16,7 @@ import { ScanError, type Source } from '@/server/sources/source';
 import { readDnsSettings } from './cluster-dns';
 import type { Settings } from './options';
 import { readServed, servedAt } from './served';
+import { say } from './terminal';
 
 async function readTrust(file: string): Promise<Certificate[]> {
   const { certificates, defect } = readExpectedMaterial(await readFlagFile('--trust', file));
@@ -68,6 +70,16 @@ async function openDemo(settings: Settings): Promise<Opened> {
   return { sources: [demoSource(catalog)], served, trust: await demoTrust(), desired: demoDesired(catalog) };
 }
 
+async function probingFor(
+  { probe, probeAllow, demo }: Settings,
+  sources: Source[],
+  dnsOf: DnsOf,
+): Promise<Probing | undefined> {
+  if (probe && demo) say('trustmap: the demo is never probed');
+  if (!probe || demo) return undefined;
+  return (await import('@/server/probe')).openProbing(sources, probeAllow, dnsOf);
+}
+
 /** A scanner for the sources that the settings name. It has not read them yet. */
 export async function openScanner(settings: Settings, { live }: { live: boolean }): Promise<Scanner> {
   if (settings.from.filter(({ path }) => path === STANDARD_INPUT).length > 1) {
@@ -88,8 +100,9 @@ export async function openScanner(settings: Settings, { live }: { live: boolean 
       };
   const expiry = { warningDays: settings.expiryWarningDays, criticalDays: settings.expiryCriticalDays };
   const dnsOf = await readDnsSettings(settings, opened.sources);
+  const probing = await probingFor(settings, opened.sources, dnsOf);
+  const observations = (): Observation[] => [...(probing?.prober.observations() ?? []), ...served, ...opened.served];
   const basis = {
-    observations: [...served, ...opened.served],
     trust: [...opened.trust, ...given],
     policy: { expiry, accepted: settings.accepted },
     jq: openJq(),
@@ -100,9 +113,18 @@ export async function openScanner(settings: Settings, { live }: { live: boolean 
     desiredInterval: settings.desiredInterval,
     at: settings.at ?? (opened.sources.length === saved.sources.length ? saved.at : undefined),
     live,
+    probing,
     judge: {
       inputs: (inventory, at, desired) =>
-        saved.complete({ ...basis, inventory, at, desired, readAt: Date.now(), dns: dnsOf(inventory) }),
+        saved.complete({
+          ...basis,
+          observations: observations(),
+          inventory,
+          at,
+          desired,
+          readAt: Date.now(),
+          dns: dnsOf(inventory),
+        }),
       evaluate,
       certificateDer: (inputs, sha256) => findCertificate(inputs, sha256)?.der,
     },

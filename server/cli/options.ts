@@ -14,6 +14,7 @@ import {
   hostName,
   moment,
   namespaceName,
+  network,
   oneOf,
   path,
   port,
@@ -60,6 +61,11 @@ export const JUDGING_OPTIONS = {
   served: repeated(servedFile, {
     value: 'HOST:PORT=FILE',
     help: 'The chain that an endpoint presents, as PEM or the output of openssl s_client -showcerts',
+  }),
+  probe: toggle(false, 'Do a TLS handshake with every endpoint, and judge what it really presents'),
+  probeAllow: repeated(network, {
+    value: 'CIDR',
+    help: 'Let --probe dial these loopback, link-local or metadata addresses',
   }),
   clusterDomain: repeated(perCluster(domainName), {
     value: '[CLUSTER=]DOMAIN',

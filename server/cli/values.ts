@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { formatIp, parseIp } from '@/lib/pki/ip';
 import { DAY, HOUR, MINUTE } from '@/lib/text/time';
 import { listOf } from '@/lib/text/words';
+import { parseNetwork, type Network } from '@/server/probe/networks';
 import type { FileInput } from '@/server/sources/files';
 import { ScanError } from '@/server/sources/source';
 import type { ServedInput } from './served';
@@ -97,6 +98,9 @@ export const servedFile: Parser<ServedInput> = (text, locate) => {
   if (!host || !file) expected('HOST:PORT=FILE, such as 192.0.2.21:2379=etcd.pem', text);
   return { host, port: port(number), file: locate(file) };
 };
+
+export const network = (text: string): Network =>
+  parseNetwork(text) ?? expected('a network, such as 127.0.0.0/8 or fe80::/10', text);
 
 export const domainName = (text: string): string =>
   /^[a-z\d-]+(\.[a-z\d-]+)*\.?$/i.test(text)

@@ -14,6 +14,8 @@ export interface Scan {
 export interface RunningScanner extends Scan {
   /** Starts a scan, or joins the one that is running. Never rejects: a failure shows in `status()`. */
   rescan(): Promise<void>;
+  /** Probes a connection's endpoints and judges again. Gives how many it has, or undefined without `--probe`. */
+  probe(connection: string): Promise<number | undefined>;
   /** Calls back whenever the status changes, until the returned function is called. */
   subscribe(listener: () => void): () => void;
 }

@@ -11,6 +11,7 @@ import type { ScanProgress, ScanStatus } from '@/lib/model/status';
 import type { Snapshot } from '@/lib/snapshot/document';
 import { isoTime, MINUTE } from '@/lib/text/time';
 import { describeFailure } from '@/server/failure';
+import type { Probing } from '@/server/probe';
 import type { DesiredSource } from '@/server/sources/desired';
 import type { Source } from '@/server/sources/source';
 import type { RunningScanner } from './current';
@@ -39,6 +40,7 @@ export interface ScannerOptions {
   /** While live, `desired` is also read again this often, in milliseconds, to the nearest minute. */
   desiredInterval?: number;
   judge: Judge;
+  probing?: Probing;
   /** Judge at this time, not at the present. */
   at?: number;
   /** Follow the sources and the clock until stopped. */
@@ -71,6 +73,7 @@ export class Scanner implements RunningScanner {
   constructor(private readonly options: ScannerOptions) {
     const changed = options.live ? () => this.judgeWithin(Math.max(DEBOUNCE, this.restUntil - Date.now())) : undefined;
     this.feeds = options.sources.map((source) => new Feed(source, { progressed: () => this.notify(), changed }));
+    if (options.probing) options.probing.prober.onResult = changed;
     if (options.live) this.clock = setInterval(() => this.tick(), MINUTE).unref();
   }
 
@@ -80,6 +83,7 @@ export class Scanner implements RunningScanner {
     const failures = this.feeds.map(({ failure }) => failure).filter(isDefined);
     return {
       demo: sources.some(({ origin }) => origin.type === 'demo'),
+      probing: this.options.probing && true,
       revision: this.revision,
       progress: combine(this.feeds.map(({ progress }) => progress).filter(isDefined)),
       scannedAt: readTimes.length > 0 ? isoTime(Math.max(...readTimes)) : undefined,
@@ -128,6 +132,12 @@ export class Scanner implements RunningScanner {
     return this.read(this.feeds);
   }
 
+  async probe(connection: string): Promise<number | undefined> {
+    const endpoints = await this.options.probing?.prober.probeNow(connection);
+    if (this.pending) this.judge();
+    return endpoints;
+  }
+
   subscribe(listener: () => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
@@ -135,6 +145,7 @@ export class Scanner implements RunningScanner {
 
   stop(): void {
     this.stopped.abort();
+    this.options.probing?.prober.stop();
     clearInterval(this.clock);
     clearTimeout(this.pending?.timer);
     for (const feed of this.feeds) feed.stop();
@@ -148,6 +159,7 @@ export class Scanner implements RunningScanner {
     this.notify();
     await Promise.all(reads);
     await this.refreshDesired();
+    if (this.options.probing && !this.options.live) await this.probeAll(this.options.probing);
     // Of several callers who shared the reads, only the first has anything to judge.
     if (this.pending || !this.options.live) this.judge();
   }
@@ -160,6 +172,12 @@ export class Scanner implements RunningScanner {
       this.desiredAt = Date.now();
     });
     await this.readingDesired;
+  }
+
+  private async probeAll({ follow, prober }: Probing): Promise<void> {
+    follow(this.inventory());
+    await prober.settled();
+    prober.stop();
   }
 
   private async readDesired(source: DesiredSource): Promise<void> {
@@ -198,6 +216,7 @@ export class Scanner implements RunningScanner {
         const posture = this.evaluate(this.options.at ?? Date.now());
         if (!this.latest || !samePosture(this.latest, posture)) this.revision++;
         this.latest = posture;
+        this.options.probing?.follow(this.inventory());
         for (const cluster of this.inventory()) cluster.isIdle = idleChurn(posture, cluster);
       }
       this.judgingFailure = undefined;
@@ -218,7 +237,8 @@ export class Scanner implements RunningScanner {
 
   private evaluate(at: number): Posture {
     const posture = this.options.judge.evaluate(this.inputs(at));
-    return { ...posture, gaps: [...this.feeds.flatMap(({ gaps }) => gaps), ...posture.gaps] };
+    const unprobed = this.options.probing?.prober.gaps() ?? [];
+    return { ...posture, gaps: [...this.feeds.flatMap(({ gaps }) => gaps), ...posture.gaps, ...unprobed] };
   }
 
   private notify(): void {

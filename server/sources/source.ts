@@ -3,6 +3,7 @@ import type { Kind } from '@/lib/inventory/kind';
 import type { KubeObject } from '@/lib/inventory/object';
 import type { Origin } from '@/lib/model/posture';
 import type { ScanProgress } from '@/lib/model/status';
+import type { Transport } from './cluster/transport';
 
 /** One clear line for the user, without a stack trace. The command line exits with status 2. */
 export class ScanError extends Error {}
@@ -16,6 +17,8 @@ export interface Source {
   origin: Origin;
   /** Set when the objects were read from their cluster at an earlier time, as a snapshot's were. */
   readAt?: number;
+  /** A live cluster's API server. */
+  transport?: Transport;
   /** Reads everything afresh. Throws ScanError when nothing usable could be read. */
   read(report: (progress: ScanProgress) => void, signal: AbortSignal): Promise<Cluster[]>;
   /** For the values that a chart is rendered with. The reader may hold what it has read, so drop it soon. */

@@ -4,6 +4,7 @@ import { Service } from '@/lib/inventory/kinds/network';
 import { follow } from '@/lib/material/references';
 import { isIpAddress } from '@/lib/pki/names';
 import type { Client } from '../facts/client';
+import { helloOf } from '../hello';
 import { hostPort } from '../observation';
 import { ASK_THE_SERVER, unknownServing } from '../serving';
 import type { World } from '../world';
@@ -34,14 +35,14 @@ function viaService(
   const who = { host: dial.host, port: dial.port, label: `Service ${namespace}/${name}` };
   if (service.state !== 'found') {
     const responder = noResponder(who, service, missing);
-    const observation = observationAt(world, [hostPort(dial.host, dial.port)], cluster.name, dial.serverName);
+    const observation = observationAt(world, [hostPort(dial.host, dial.port)], cluster.name, dial.hello);
     return { ...responder, answers: [withObservation(responder.answers[0], observation)] };
   }
   const { type, externalName } = service.value.spec ?? {};
   if (type !== 'ExternalName' || !externalName) return serviceResponder(world, cluster, service.value, dial);
 
   const port = service.value.spec?.ports?.find((one) => one.name === dial.port)?.port ?? dial.port;
-  const observation = observationAt(world, [hostPort(dial.host, port)], cluster.name, dial.serverName);
+  const observation = observationAt(world, [hostPort(dial.host, port)], cluster.name, dial.hello);
   const behind = viaHost(
     world,
     cluster,
@@ -88,8 +89,8 @@ function viaClusterName(
 }
 
 /** A host that only a probe or `--served` can tell about. */
-function unseen(world: World, { from, host, port, serverName }: Dial, reason: string): Responder {
-  const observation = observationAt(world, [hostPort(host, port)], from.ref.cluster, serverName);
+function unseen(world: World, { from, host, port, hello }: Dial, reason: string): Responder {
+  const observation = observationAt(world, [hostPort(host, port)], from.ref.cluster, hello);
   return {
     host,
     port,
@@ -102,7 +103,9 @@ function unseen(world: World, { from, host, port, serverName }: Dial, reason: st
 function viaAlias(world: World, cluster: Cluster, dial: Dial, to: string, asker: Asker, hops: number): Responder {
   if (listenersFor(world, dial.host.toLowerCase(), dial.port).length > 0) return outsideResponder(world, dial);
   const behind = viaHost(world, cluster, { ...dial, host: to }, asker, hops + 1);
-  return behind.stranger ? outsideResponder(world, dial) : { ...behind, host: dial.host };
+  if (!behind.stranger) return { ...behind, host: dial.host };
+  const door = behind.door && { ...behind.door, address: hostPort(dial.host, dial.port) };
+  return { ...outsideResponder(world, dial), door };
 }
 
 function viaHost(world: World, cluster: Cluster, dial: Dial, asker: Asker, hops = 0): Responder {
@@ -125,14 +128,15 @@ function viaHost(world: World, cluster: Cluster, dial: Dial, asker: Asker, hops 
   };
 }
 
-export function resolve(world: World, { declaredAt, target, name, checks }: Client): Responder {
+export function resolve(world: World, client: Client): Responder {
+  const { declaredAt, target, name } = client;
   const cluster = world.cluster(declaredAt.ref.cluster);
   const dial = (host: string, port: number | string, from = declaredAt): Dial => ({
     from,
     host,
     port,
     serverName: name ?? host,
-    tls: checks.mode !== 'plaintext',
+    hello: helloOf(client, host),
   });
   switch (target.type) {
     case 'service': {
@@ -143,7 +147,7 @@ export function resolve(world: World, { declaredAt, target, name, checks }: Clie
     case 'host':
       return viaHost(world, cluster, dial(target.host, target.port, target.from), target);
     case 'pods':
-      return workloadResponder(world, cluster, target.workload, target.port, name);
+      return workloadResponder(world, cluster, target.workload, target.port, name, helloOf(client, ''));
     case 'listener':
       return listenerResponder(world, target.listener, dial(target.listener.host, target.listener.port));
     case 'known': {

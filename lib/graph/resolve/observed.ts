@@ -1,47 +1,54 @@
 import { groupBy } from '@/lib/collections';
-import { hostPort, type Observation } from '../observation';
-import { unknownServing, type Serving } from '../serving';
+import type { Certificate } from '@/lib/pki/certificate';
+import { helloKey, hostPort, isAnswer, type Hello, type Observation } from '../observation';
+import type { Serving } from '../serving';
 import { perWorld, type World } from '../world';
 import type { Answer } from './responder';
 
 const byAddress = perWorld(({ observations }) => groupBy(observations, ({ address }) => address));
 
-/** The first of the addresses for which something was observed. A probe with the client's own SNI comes first. */
+/** The first of the addresses for which something was observed. A probe counts if it opened as the client does. */
 export function observationAt(
   world: World,
   addresses: readonly string[],
   cluster: string,
-  serverName: string,
+  hello: Hello,
 ): Observation | undefined {
   const candidates = addresses
     .flatMap((address) => byAddress(world).get(address) ?? [])
-    .filter((seen) => (seen.cluster ?? cluster) === cluster && (seen.serverName ?? serverName) === serverName);
-  return candidates.find(({ result }) => result.type !== 'unreachable') ?? candidates[0];
+    .filter(({ probe }) => !probe || (probe.cluster === cluster && helloKey(probe.hello) === helloKey(hello)));
+  return candidates.find(isAnswer) ?? candidates[0];
 }
 
-function observedServing(
-  { address, provenance, result }: Observation,
-  { serving: predicted, endpoint, workload }: Answer,
-): Serving {
-  if (result.type === 'unreachable') {
-    // A server that cannot load its pair is unreachable for a reason that is known.
-    if (predicted.presents.type === 'nothing') return predicted;
-    return {
-      ...unknownServing(
-        `${address} could not be reached: ${result.reason}.`,
-        'Probe from a place that can reach the endpoint.',
-      ),
-      faults: predicted.faults,
-    };
-  }
+const PAST_THE_SIDECAR =
+  "Clients get what the port-forward got. It arrives on the pod's loopback, past any sidecar and NetworkPolicy.";
+const OFFERED_NONE = "The server accepts the client's certificate. It asked for one, and a probe offers none.";
+
+function assumptionsOf({ probe, result }: Observation): string[] {
+  return [
+    ...(probe?.vantage === 'port-forward' ? [PAST_THE_SIDECAR] : []),
+    ...(result.type === 'chain' && result.clientCertificate === 'demanded' ? [OFFERED_NONE] : []),
+  ];
+}
+
+/** A probe of a host name may have met a CDN or a proxy, whose own certificate was never the Secret's. */
+const mayBeAnotherServer = ({ probe }: Observation, { endpoint }: Answer, served: Certificate, stored: Certificate) =>
+  probe !== undefined &&
+  endpoint === undefined &&
+  (served.issuer.raw !== stored.issuer.raw || served.dnsNames.join() !== stored.dnsNames.join());
+
+function observedServing(observation: Observation, answer: Answer): Serving {
+  const { address, provenance, result } = observation;
+  const { serving: predicted, endpoint, workload } = answer;
+  if (result.type === 'unreachable' || result.type === 'skipped') return predicted;
   const http1Only = result.http1Only
     ? { why: `${address} speaks only HTTP/1.1 (${provenance}).` }
     : predicted.http1Only;
-  const kept = { faults: predicted.faults, clientAuth: predicted.clientAuth, tlsOnly: predicted.tlsOnly, http1Only };
+  const { faults, clientAuth } = predicted;
+  const kept = { faults, clientAuth, http1Only, assumptions: assumptionsOf(observation) };
   if (result.type === 'plaintext')
     return {
       ...kept,
-      tlsOnly: undefined,
       presents: { type: 'plaintext', why: `${address} answers in plaintext (${provenance}).` },
     };
 
@@ -55,7 +62,10 @@ function observedServing(
     description: `the chain ${provenance}`,
     pair: isStored ? pair : undefined,
   } as const;
-  if (!pair || isStored || served.notBefore > pair.chain[0].notBefore) return { ...kept, presents };
+  const tlsOnly = result.tlsOnly ? `${address} answers only in TLS (${provenance}).` : predicted.tlsOnly;
+  const serving = { ...kept, tlsOnly, presents };
+  if (!pair || isStored || served.notBefore > pair.chain[0].notBefore) return serving;
+  if (mayBeAnotherServer(observation, answer, served, pair.chain[0])) return serving;
   const stale = {
     type: 'stale-served',
     served,
@@ -63,9 +73,9 @@ function observedServing(
     endpoint: endpoint ? hostPort(endpoint.ip, endpoint.port) : address,
     workload,
   } as const;
-  return { ...kept, presents, faults: [stale, ...(kept.faults ?? [])] };
+  return { ...serving, faults: [stale, ...(faults ?? [])] };
 }
 
 /** Lays what was observed over what was predicted. */
 export const withObservation = (predicted: Answer, observation: Observation | undefined): Answer =>
-  observation ? { ...predicted, serving: observedServing(observation, predicted) } : predicted;
+  observation ? { ...predicted, observation, serving: observedServing(observation, predicted) } : predicted;

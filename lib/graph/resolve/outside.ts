@@ -6,7 +6,7 @@ import { describeRef } from '@/lib/model/ref';
 import { isIpAddress } from '@/lib/pki/names';
 import { listOf } from '@/lib/text/words';
 import type { Listener } from '../facts/listener';
-import { hostPort } from '../observation';
+import { hostPort, isAnswer } from '../observation';
 import { ASK_THE_SERVER, unknownServing } from '../serving';
 import { perWorld, type World } from '../world';
 import { byOutsideAddress } from './addresses';
@@ -18,11 +18,14 @@ const listenersByAddress = perWorld((world) =>
   groupBy(world.facts('listener'), ({ host, port }) => hostPort(host, port)),
 );
 
-function observed(world: World, responder: Responder, { from, host, port, serverName }: Dial): Responder {
-  const observation = observationAt(world, [hostPort(host, port)], from.ref.cluster, serverName);
-  return observation
-    ? { ...responder, answers: [withObservation(responder.answers[0], observation)], ambiguous: false, stranger: false }
-    : responder;
+function observed(world: World, predicted: Responder, { from, host, port, hello }: Dial): Responder {
+  const door = { address: hostPort(host, port), host, port: Number(port) };
+  const observation = observationAt(world, [door.address], from.ref.cluster, hello);
+  const [first, ...rest] = predicted.answers;
+  const answer = withObservation(first, observation);
+  return observation && isAnswer(observation)
+    ? { ...predicted, door, answers: [answer], ambiguous: false, stranger: false }
+    : { ...predicted, door, answers: [answer, ...rest.map((other) => withObservation(other, observation))] };
 }
 
 export function listenerResponder(world: World, listener: Listener, dial: Dial): Responder {

@@ -46,6 +46,6 @@ export function podResponder(
     workload: ref,
     endpoint: at && { ip, port: Number(port), pod: cluster.ref(at.pod) },
   };
-  const seen = observationAt(world, [hostPort(ip, port), hostPort(host, port)], cluster.name, serverName);
+  const seen = observationAt(world, [hostPort(ip, port), hostPort(host, port)], cluster.name, dial.hello);
   return { host, port, label: describeRef(ref), ref, answers: [withObservation(predicted, seen)] };
 }

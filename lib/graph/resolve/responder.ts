@@ -2,6 +2,7 @@ import type { NonEmpty } from '@/lib/collections';
 import type { Unresolved } from '@/lib/material/references';
 import type { Ref } from '@/lib/model/ref';
 import type { Fault } from '../faults';
+import type { Observation } from '../observation';
 import { failedServing, type Serving } from '../serving';
 
 /** One ready backend of a Service. */
@@ -17,6 +18,15 @@ export interface Answer {
   serving: Serving;
   endpoint?: Endpoint;
   workload?: Ref;
+  observation?: Observation;
+}
+
+/** A host that the client reaches without a Service of its own cluster. */
+export interface Door {
+  /** What is observed there is filed under this. */
+  address: string;
+  host: string;
+  port: number;
 }
 
 /** A fault that stops the client before any handshake, and the error that it gives. */
@@ -35,6 +45,7 @@ export interface Responder {
   ref?: Ref;
   answers: NonEmpty<Answer>;
   endpoints?: Endpoint[];
+  door?: Door;
   obstacle?: Obstacle;
   assumptions?: string[];
   /** Only one of the answers is the real one, and objects do not say which. */

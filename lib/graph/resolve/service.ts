@@ -5,7 +5,7 @@ import type { Service, ServicePort } from '@/lib/inventory/kinds/network';
 import { Deployment } from '@/lib/inventory/kinds/workloads';
 import { found, missingPart, type Resolved } from '@/lib/material/references';
 import { describeRef, type Place } from '@/lib/model/ref';
-import { hostPort } from '../observation';
+import { hostPort, type Hello } from '../observation';
 import { ASK_THE_SERVER, unknownServing, type Serving } from '../serving';
 import type { World } from '../world';
 import { dashed, dnsOf, serviceNames } from './dns';
@@ -22,7 +22,7 @@ export interface Dial {
   port: number | string;
   /** The name that it sends and verifies. */
   serverName: string;
-  tls: boolean;
+  hello: Hello;
   webhook?: boolean;
   /** It dials each endpoint by address. */
   byEndpoint?: boolean;
@@ -69,7 +69,7 @@ function predict(
   const { name, namespace = '' } = service.metadata;
   const label = `Port ${port.port}${port.name ? ` (${port.name})` : ''} of ${describeRef(cluster.ref(service))}`;
   const isTlsPort = labelledAs(service, port) === 'tls';
-  if (!dial.tls && !isTlsPort) return { presents: { type: 'plaintext', why: `${label} is not marked as TLS.` } };
+  if (!dial.hello.tls && !isTlsPort) return { presents: { type: 'plaintext', why: `${label} is not marked as TLS.` } };
 
   const names = unique([
     dial.serverName,
@@ -151,7 +151,7 @@ export function serviceResponder(world: World, cluster: Cluster, service: Servic
   const endpoints = dial.only ? all.filter(dial.only).map((one) => ({ ...one, port: Number(dial.port) })) : all;
   const aliases = (): string[] => aliasesOf(world, cluster, service, all);
 
-  const seenAt = (...addresses: string[]) => observationAt(world, addresses, cluster.name, dial.serverName);
+  const seenAt = (...addresses: string[]) => observationAt(world, addresses, cluster.name, dial.hello);
   const asWhole =
     world.observations.length > 0
       ? [dial.host, ...aliasesOf(world, cluster, service, [])].map((host) => hostPort(host, port.port ?? dial.port))

@@ -2,7 +2,7 @@ import { isNonEmpty } from '@/lib/collections';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { describeRef } from '@/lib/model/ref';
 import { isRunning, type Workload } from '@/lib/workloads/workload';
-import { hostPort } from '../observation';
+import { hostPort, type Hello } from '../observation';
 import type { World } from '../world';
 import { observationAt, withObservation } from './observed';
 import { podServing, replicasOf } from './pods';
@@ -15,6 +15,7 @@ export function workloadResponder(
   workload: Workload,
   port: number,
   serverName: string | undefined,
+  hello: Hello,
 ): Responder {
   const { ref } = workload;
   const wanted = { names: serverName === undefined ? [] : [serverName], webhook: false };
@@ -23,7 +24,7 @@ export function workloadResponder(
     return replicas.pods.flatMap((pod): Answer[] => {
       const ip = pod.status?.podIP;
       if (ip === undefined) return [];
-      const seen = observationAt(world, [hostPort(ip, port)], cluster.name, serverName ?? ip);
+      const seen = observationAt(world, [hostPort(ip, port)], cluster.name, hello);
       return [withObservation({ serving, workload: ref, endpoint: { ip, port, pod: cluster.ref(pod) } }, seen)];
     });
   });

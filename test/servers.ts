@@ -1,0 +1,38 @@
+// Servers on loopback for probes to meet.
+import { once } from 'node:events';
+import type { AddressInfo, Server, Socket } from 'node:net';
+import { createServer, type TlsOptions } from 'node:tls';
+import type { TestCertificate } from './certificates';
+
+export interface Listening {
+  port: number;
+  /** How many connections it has had. */
+  connections(): number;
+  close(): void;
+}
+
+export async function onLoopback(server: Server): Promise<Listening> {
+  const sockets: Socket[] = [];
+  server.on('connection', (socket) => sockets.push(socket.on('error', () => {})));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    port: (server.address() as AddressInfo).port,
+    connections: () => sockets.length,
+    close() {
+      server.close();
+      for (const socket of sockets) socket.destroy();
+    },
+  };
+}
+
+type Chain = [TestCertificate, ...TestCertificate[]];
+
+/** The options of a server that presents exactly this chain. */
+export const presenting = (chain: Chain): TlsOptions => ({
+  key: chain[0].keyPem,
+  cert: chain.map(({ pem }) => pem).join('\n'),
+  ciphers: 'DEFAULT:@SECLEVEL=0',
+});
+
+export const tlsServer = (chain: Chain, options: TlsOptions = {}): ReturnType<typeof createServer> =>
+  createServer({ ...presenting(chain), ...options }, (socket) => socket.on('error', () => {}).resume());
