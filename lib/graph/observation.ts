@@ -33,8 +33,10 @@ export interface Observation {
   address: string;
   /** Completes "the chain …": `given with --served`, `observed at 14:05 UTC from a port-forward`. */
   provenance: string;
-  /** Without it, the observation holds for every cluster and every client. */
-  probe?: { cluster: string; hello: Hello; at: number; vantage: Vantage };
+  /** Without it, the observation holds for every cluster. */
+  cluster?: string;
+  /** Without it, the observation holds for every client. */
+  probe?: { hello: Hello; at: number; vantage: Vantage };
   result: Seen;
 }
 

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { graphOf } from '@/lib/evaluate';
+import { Cluster } from '@/lib/inventory/cluster';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
 import { clusterOf } from '@/test/scan';
@@ -30,6 +31,14 @@ it('changes the version of a target when its Secret is replaced', () => {
   );
   expect(same).toBe(first);
   expect(renewed).not.toBe(first);
+});
+
+it('has nothing of the demo', () => {
+  const files = clusterOf(kube.admissionWebhook());
+  const demo = new Cluster('demo', { type: 'demo', description: '' });
+  for (const kind of files.kinds()) for (const object of files.list(kind)) demo.upsert(kind, object);
+  const graph = graphOf({ inventory: [demo], at: Date.now() });
+  expect([graph.handshakes.length, probeTargets(graph)]).toEqual([1, []]);
 });
 
 it('has the host of an Ingress, unless it is a wildcard', () => {

@@ -101,7 +101,8 @@ const isPort = (port: number): boolean => Number.isInteger(port) && port > 0 && 
 /** `graph` must be built without observations, so that what a probe finds cannot change what is probed. */
 export function probeTargets({ world, handshakes }: Graph): ProbeTarget[] {
   const targets = new Map<string, ProbeTarget>();
-  for (const handshake of handshakes) {
+  // The demo's hosts are made up, also when it comes back as a snapshot.
+  for (const handshake of handshakes.filter(({ cluster }) => cluster.origin.type !== 'demo')) {
     const cluster = handshake.cluster.name;
     const hello = helloOf(handshake.client, handshake.responder.host);
     for (const destination of destinations(world, handshake).filter(({ port }) => isPort(port))) {

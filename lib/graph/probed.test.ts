@@ -7,7 +7,7 @@ import type { Observation, Seen } from './observation';
 const ca = authority('policy-ca');
 const stored = leaf(ca, ['policy.guard.svc']);
 const hello = { tls: true, sni: 'policy.guard.svc', alpn: ['http/1.1'] };
-const probe = { cluster: 'test', hello, at: Date.parse('2026-03-01T14:05:00Z'), vantage: 'cluster' as const };
+const probe = { hello, at: Date.parse('2026-03-01T14:05:00Z'), vantage: 'cluster' as const };
 
 function probed(result: Seen, scenario: kube.WebhookScenario = {}, how = probe) {
   const observations: Observation[] = [{ address: '192.0.2.10:8443', provenance: 'observed', probe: how, result }];

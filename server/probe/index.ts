@@ -33,7 +33,7 @@ function probeWith(sources: readonly Source[], allowed: readonly Network[]): Pro
     const record = (result: Seen): Observation => {
       const at = Date.now();
       const provenance = `observed at ${utcTime(at)} ${FROM_VANTAGE[vantage]}`;
-      return { address, provenance, probe: { cluster, hello, at, vantage }, result };
+      return { address, cluster, provenance, probe: { hello, at, vantage }, result };
     };
     if (route.vantage !== 'port-forward' && route.skipped) return record(route.skipped);
     const dial: Dialler = (signal) =>

@@ -16,7 +16,9 @@ export function observationAt(
 ): Observation | undefined {
   const candidates = addresses
     .flatMap((address) => byAddress(world).get(address) ?? [])
-    .filter(({ probe }) => !probe || (probe.cluster === cluster && helloKey(probe.hello) === helloKey(hello)));
+    .filter(
+      (seen) => (seen.cluster ?? cluster) === cluster && helloKey(seen.probe?.hello ?? hello) === helloKey(hello),
+    );
   return candidates.find(isAnswer) ?? candidates[0];
 }
 
