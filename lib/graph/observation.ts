@@ -18,6 +18,8 @@ export type Seen =
       tlsOnly?: boolean;
       /** `demanded`: it ended the handshake for want of one. */
       clientCertificate?: 'asked' | 'demanded';
+      /** Why the handshake did not finish, if not for want of a client certificate. A clause. */
+      unfinished?: string;
       /** `TLS 1.3, h2` */
       negotiated?: string;
     }

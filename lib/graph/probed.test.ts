@@ -54,6 +54,10 @@ it('is not green when a certificate is demanded of a client that shows none', ()
   expect(probed({ type: 'chain', chain: [stored.certificate], clientCertificate: 'demanded' }).verdict).toBe('unknown');
 });
 
+it('is not green when the handshake breaks off after a good chain', () => {
+  expect(probed({ type: 'chain', chain: [stored.certificate], unfinished: 'it timed out' }).verdict).toBe('unknown');
+});
+
 it("does not take a CDN's certificate for an earlier version of the Secret", () => {
   const host = 'shop.example.com';
   const cdn = authority('cdn');

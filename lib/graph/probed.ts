@@ -26,6 +26,12 @@ export function allowingForProbe(outcome: Outcome, client: Client, { observation
     const reason = `${outcome.unknown?.reason} It was not probed: ${result.reason}.`;
     return unsure(outcome, { reason, settledBy: result.settledBy });
   }
+  if (trusted && result.type === 'chain' && result.unfinished) {
+    return unsure(outcome, {
+      reason: `${address} presents a chain that would be trusted, but then ${result.unfinished}.`,
+      settledBy: "Look for the handshake in the server's log.",
+    });
+  }
   const isDemanded = result.type === 'chain' && result.clientCertificate === 'demanded';
   if (!trusted || !isDemanded || client.identity || serving.clientAuth) return outcome;
   return unsure(outcome, {

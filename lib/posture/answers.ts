@@ -11,8 +11,10 @@ function detailOf(seen: Seen): string | undefined {
   if (seen.type === 'unreachable' || seen.type === 'skipped') return seen.reason;
   const http1Only = seen.http1Only && 'HTTP/1.1 only';
   if (seen.type === 'plaintext') return http1Only || undefined;
-  const { negotiated, clientCertificate } = seen;
-  return [negotiated, http1Only, clientCertificate && CLIENT_CERTIFICATE[clientCertificate]].filter(Boolean).join(', ');
+  const { negotiated, clientCertificate, unfinished } = seen;
+  return [negotiated, http1Only, clientCertificate && CLIENT_CERTIFICATE[clientCertificate], unfinished]
+    .filter(Boolean)
+    .join(', ');
 }
 
 function probeOf({ probe, result }: Observation): Probe | undefined {

@@ -1,7 +1,7 @@
 import { createServer as httpServer } from 'node:http';
 import { createServer as http2Server, createSecureServer } from 'node:http2';
 import { createServer as httpsServer } from 'node:https';
-import { createServer as tcpServer, type Server } from 'node:net';
+import { connect, createServer as tcpServer, type Server } from 'node:net';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import type { Hello, Seen } from '@/lib/graph/observation';
 import { authority, leaf, newKey, type TestCertificate } from '@/test/certificates';
@@ -47,7 +47,11 @@ describe.each(['TLSv1.2', 'TLSv1.3'] as const)('in %s', (maxVersion) => {
   ])('records exactly %s', async (_, chain) => {
     const seen = await probe(tlsServer(chain, { maxVersion }));
     expect(chainOf(seen)).toEqual(hashes(chain));
-    expect(seen).toMatchObject({ negotiated: maxVersion.replace('v', ' '), clientCertificate: undefined });
+    expect(seen).toMatchObject({
+      negotiated: maxVersion.replace('v', ' '),
+      clientCertificate: undefined,
+      unfinished: undefined,
+    });
   });
 
   it.each([
@@ -68,6 +72,23 @@ it.each([
   { ecdhCurve: 'secp384r1' },
 ])('reads TLS 1.3 with %o', async (options) => {
   expect(chainOf(await probe(tlsServer([served, middle], options)))).toEqual(hashes([served, middle]));
+});
+
+it('records a leaf that OpenSSL cannot use, and that the handshake did not finish', async () => {
+  const { port, close } = await onLoopback(tlsServer([served, middle], { maxVersion: 'TLSv1.2' }));
+  onTestFinished(close);
+  // Node will not serve such a leaf, so its key is spoilt on the way.
+  const point = served.key.spki.subarray(-65);
+  const spoil = (bytes: Buffer) =>
+    bytes.includes(point) ? bytes.fill(9, bytes.indexOf(point), bytes.indexOf(point) + 1) : bytes;
+  const relay = tcpServer((socket) => {
+    const behind = socket.pipe(connect(port, '127.0.0.1')).on('error', () => {});
+    behind.on('data', (bytes) => socket.write(spoil(bytes)));
+  });
+  expect(await probe(relay)).toMatchObject({
+    chain: [{ refusal: 'x509: failed to unmarshal elliptic curve point' }, { sha256: middle.sha256 }],
+    unfinished: expect.stringContaining('failed'),
+  });
 });
 
 it("sends the client's SNI and ALPN, no certificate and no data", async () => {

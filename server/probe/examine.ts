@@ -17,6 +17,7 @@ type Converse = <T>(talk: (stream: Duplex) => Promise<T>) => Promise<T>;
 const unreachable = (reason: string): Seen => ({ type: 'unreachable', reason });
 
 function describe(error: unknown): string {
+  if (!error) return 'the connection was cut';
   if (error instanceof Error && /^(Abort|Timeout)Error$/.test(error.name)) return 'it timed out';
   const [, words] = /^ERR_SSL_(?:.*ALERT_)?(.+)/.exec(errorCode(error) ?? '') ?? [];
   return words ? `the handshake failed (${words.toLowerCase().replaceAll('_', ' ')})` : networkError(error).message;
@@ -26,13 +27,20 @@ const refusesProtocols = ({ error }: Handshake): boolean => /NO_APPLICATION_PROT
 
 const needsHttp2 = ({ alpn }: Hello): boolean => alpn.join() === 'h2';
 
-function chainOf(flight: Flight, { alpn, error }: Handshake): Seen {
+function chainOf(flight: Flight, { alpn, error, finished }: Handshake): Seen {
   const chain = flight.certificates.map(parseCertificate).filter(isDefined);
   if (!isNonEmpty(chain)) return unreachable('it presents nothing that can be read as a certificate');
   if (chain.length < flight.certificates.length)
     return unreachable('part of its chain cannot be read as a certificate');
   const clientCertificate = flight.asksForCertificate ? (isAlert(error) ? 'demanded' : 'asked') : undefined;
-  return { type: 'chain', chain, clientCertificate, negotiated: [flight.version, alpn].filter(isDefined).join(', ') };
+  const unfinished = finished || clientCertificate === 'demanded' ? undefined : describe(error);
+  return {
+    type: 'chain',
+    chain,
+    clientCertificate,
+    unfinished,
+    negotiated: [flight.version, alpn].filter(isDefined).join(', '),
+  };
 }
 
 async function ask(converse: Converse, hello: Hello): Promise<Seen> {
@@ -49,7 +57,7 @@ async function ask(converse: Converse, hello: Hello): Promise<Seen> {
   if (dialect === 'http1')
     return { type: 'plaintext', http1Only: needsHttp2(hello) && (await inPlaintext()) === 'http1' };
   if (dialect === 'other') return unreachable('it answers in neither TLS nor HTTP, as servers do that use STARTTLS');
-  if (!flight) return unreachable(handshake.error ? describe(handshake.error) : 'the connection was cut');
+  if (!flight) return unreachable(describe(handshake.error));
 
   const seen = chainOf(flight, handshake);
   if (seen.type !== 'chain') return seen;

@@ -62,6 +62,7 @@ export async function sendPreface(stream: Duplex): Promise<Dialect | undefined> 
 export interface Handshake {
   dialect: Dialect;
   flight?: Flight;
+  finished: boolean;
   alpn?: string;
   /** What OpenSSL or the network said, if either ended it. */
   error?: Error;
@@ -105,16 +106,16 @@ export async function shakeHands(
       const [label, , hex = ''] = line.toString().trim().split(' ');
       if (label === 'SERVER_HANDSHAKE_TRAFFIC_SECRET') secret = Buffer.from(hex, 'hex');
     });
-  const isOpen = (await firstOf(client, ['secureConnect', ...ENDS])) === 'secureConnect';
+  const finished = (await firstOf(client, ['secureConnect', ...ENDS])) === 'secureConnect';
   const bytes = Buffer.concat(received);
   const flight = readFlight(bytes, secret);
   const chosen = client.alpnProtocol || undefined;
   let inside: Dialect | undefined;
-  if (isOpen && askHttp2 && !chosen) inside = await sendPreface(client);
+  if (finished && askHttp2 && !chosen) inside = await sendPreface(client);
   // In TLS 1.3 a server turns down a client without a certificate only after that client is done. Saying goodbye also
   // keeps a line about a broken handshake out of the server's log.
-  else if (isOpen)
+  else if (finished)
     await firstOf(client.end().resume(), [...ENDS, ...(flight?.asksForCertificate ? [] : ['finish'])], LAST_WORD);
   client.destroy();
-  return { dialect: dialectOf(bytes), flight, alpn: chosen, inside, error: stream.errored ?? error };
+  return { dialect: dialectOf(bytes), flight, finished, alpn: chosen, inside, error: stream.errored ?? error };
 }
