@@ -6,44 +6,39 @@ import { authority, leaf } from '@/test/certificates';
 import { admissionWebhook } from '@/test/objects';
 import { expect, heading, open, panel, test } from './fixtures';
 
-function mainPages({ findings, connections }: Posture): string[] {
-  const connection = connections.find(({ path }) => path.length > 0)!;
-  const details = [findingPath(findings[0]!), connectionPath(connection.id), certificatePath(connection.path.at(-1)!)];
-  return [
-    '/',
-    '/findings',
-    '/connections',
-    '/graph',
-    `/graph?focus=${connection.id}`,
-    '/certificates',
-    '/coverage',
-    '/drift',
-    ...details,
-  ];
-}
+const withChain = ({ connections }: Posture) => connections.find(({ path }) => path.length > 0)!;
+
+const PAGES: Record<string, (posture: Posture) => string> = {
+  'the overview': () => '/',
+  'the findings': () => '/findings',
+  'the connections': () => '/connections',
+  'the graph': () => '/graph',
+  'the focused graph': (posture) => `/graph?focus=${withChain(posture).id}`,
+  'the certificates': () => '/certificates',
+  'the coverage': () => '/coverage',
+  'the drift': () => '/drift',
+  'a finding': ({ findings }) => findingPath(findings[0]!),
+  'a connection': (posture) => connectionPath(withChain(posture).id),
+  'a certificate': (posture) => certificatePath(withChain(posture).path.at(-1)!),
+};
 
 const overflow = (page: Page) =>
   page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
 
-test('no page has a serious accessibility fault in either theme', async ({ page, posture }) => {
-  test.slow();
-  for (const path of mainPages(posture)) {
-    await page.emulateMedia({ colorScheme: 'light' });
-    await open(page, path);
-    const light = await new AxeBuilder({ page }).analyze();
+for (const [name, pathIn] of Object.entries(PAGES)) {
+  test(`axe finds nothing serious in ${name}, in either theme`, async ({ page, posture }) => {
+    // Describing every node that passes would take most of the time.
+    const axe = () => new AxeBuilder({ page }).options({ resultTypes: ['violations'] }).setLegacyMode();
+    await open(page, pathIn(posture));
+    const light = await axe().analyze();
     await page.emulateMedia({ colorScheme: 'dark' });
-    const dark = await new AxeBuilder({ page }).withRules('color-contrast').analyze();
+    const dark = await axe().withRules('color-contrast').analyze();
     const serious = [...light.violations, ...dark.violations].filter(
       ({ impact }) => impact === 'serious' || impact === 'critical',
     );
-    expect
-      .soft(
-        serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`),
-        path,
-      )
-      .toEqual([]);
-  }
-});
+    expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`)).toEqual([]);
+  });
+}
 
 test('long names widen no page, and markup in them stays text', async ({ page, serve }) => {
   const markup = '<img src=x onerror=alert(1)>';
@@ -53,7 +48,8 @@ test('long names widen no page, and markup in them stays text', async ({ page, s
     admissionWebhook({ name: 'n'.repeat(59), namespace: 'm'.repeat(63), ca, chain: [chain] }),
   );
   await page.setViewportSize({ width: 1024, height: 768 });
-  for (const path of mainPages(await posture())) {
+  for (const pathIn of Object.values(PAGES)) {
+    const path = pathIn(await posture());
     await open(page, url + path);
     expect.soft(await overflow(page), path).toBe(0);
     await expect(page.locator('main img, main b')).toHaveCount(0);
