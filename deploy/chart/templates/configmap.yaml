@@ -1,0 +1,12 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "trustmap.metadata" . | nindent 2 }}
+data:
+  config.yaml: {{ toYaml .Values.config | quote }}
+  {{- with .Values.trust }}
+  trust.pem: {{ quote . }}
+  {{- end }}
+  {{- range $index, $address := keys .Values.served | sortAlpha }}
+  served-{{ $index }}.pem: {{ get $.Values.served $address | quote }}
+  {{- end }}

@@ -1,0 +1,121 @@
+image:
+  # There is no public image: build deploy/Dockerfile and push it to a registry of yours.
+  repository: ''
+  # The chart's appVersion if empty.
+  tag: ''
+  # Wins over the tag.
+  digest: ''
+  pullPolicy: IfNotPresent
+# As in a pod: [{ name: regcred }].
+imagePullSecrets: []
+
+# What pages, findings and the `cluster` label call this cluster.
+clusterName: in-cluster
+# Read only these namespaces, through a Role in each. Empty reads them all.
+namespaces: []
+
+rbac:
+  create: true
+  # Without Secrets, most verdicts are unknown.
+  secrets: true
+  # The kinds that no namespace holds, such as webhook configurations. They take a ClusterRole even with `namespaces`.
+  clusterScoped: true
+
+serviceAccount:
+  create: true
+  # The release's full name if empty.
+  name: ''
+  annotations: {}
+
+# Clusters to judge together with this one: [{ secretName: staging, key: kubeconfig, contexts: [staging] }].
+otherClusters: []
+# Your organisation's roots, as PEM.
+trust: ''
+# The chains that endpoints outside the cluster present, as PEM by HOST:PORT.
+served: {}
+# The config file: expiry-warning-days, accepted and so on.
+config: {}
+
+desired:
+  # Each as for --desired: [CLUSTER=]URL#REF:PATH.
+  sources: []
+  # A Secret with `git-credentials` for HTTPS, or `ssh-privatekey` and `known_hosts` for SSH.
+  gitSecretName: ''
+  argocd:
+    url: ''
+    # A Secret with `token`.
+    secretName: ''
+
+probe:
+  enabled: false
+  # Ranges that are otherwise refused.
+  allow: []
+  # Grants pods/portforward, which opens every port of every pod that is read.
+  portForward: false
+
+history:
+  # Keep history on a volume, so that it outlives the pod.
+  persistent: false
+  size: 1Gi
+  storageClassName: ''
+  existingClaim: ''
+
+dashboard:
+  # On the pod's loopback.
+  port: 8509
+  # Where alerts link to. If empty, the local end of the port-forward.
+  url: ''
+
+metrics:
+  # '::' where pods have only IPv6.
+  host: 0.0.0.0
+  port: 9509
+
+serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: 60s
+
+prometheusRule:
+  enabled: false
+  labels: {}
+  # Gaps for each cluster that raise no alert, such as those that reduced rights leave.
+  expectedGaps: 0
+
+networkPolicy:
+  enabled: false
+  # Peers that may reach the metrics port. If empty, none may.
+  metricsFrom: []
+  # Egress rules. If empty, egress is not limited.
+  egress: []
+
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  limits:
+    memory: 1Gi
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 1000
+  runAsGroup: 1000
+  fsGroup: 1000
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+podAnnotations: {}
+podLabels: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ''
+extraArgs: []
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
