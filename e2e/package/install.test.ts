@@ -1,24 +1,15 @@
-// Packs trustmap, installs the tarball outside the checkout, and uses it as a user would.
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+// Uses the installed tarball as a user would.
+import { spawn, spawnSync } from 'node:child_process';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { chromium as playwright } from 'playwright';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { expect, inject, onTestFinished, test } from 'vitest';
 import { chromium, tool } from '../lab/tools';
 
 const TOKEN = 'a-token-of-some-length';
-const home = mkdtempSync(join(tmpdir(), 'trustmap-install-'));
+const home = inject('installedIn');
 const env = { HOME: home, PATH: [join(home, 'bin'), process.env.PATH].join(delimiter) };
 const outside = { cwd: home, env, encoding: 'utf8', maxBuffer: 2 ** 26, timeout: 50_000 } as const;
-
-beforeAll(() => {
-  execFileSync('npm', ['pack', '--silent', '--pack-destination', home], { stdio: 'pipe' });
-  const tarball = join(home, readdirSync(home)[0]!);
-  execFileSync('npm', ['install', '--global', '--no-audit', '--prefix', home, tarball], { cwd: home });
-});
-afterAll(() => rmSync(home, { recursive: true }));
 
 /** Starts a dashboard, and returns its address once it has printed that. It is stopped when the test ends. */
 async function start(command: string, args: string[], options: { cwd?: string; env: NodeJS.ProcessEnv }) {

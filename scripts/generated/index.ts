@@ -1,4 +1,5 @@
 import { format, resolveConfig } from 'prettier';
+import { chartKinds } from './chart-kinds';
 import { integrationTable } from './integrations';
 import { ruleReference } from './rule-reference';
 
@@ -6,6 +7,7 @@ import { ruleReference } from './rule-reference';
 export const GENERATED: Record<string, () => string> = {
   'docs/rules.md': ruleReference,
   'docs/integrations.md': integrationTable,
+  'deploy/chart/files/kinds.yaml': chartKinds,
 };
 
 export async function generate(filepath: string, write: () => string): Promise<string> {

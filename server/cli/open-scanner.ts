@@ -27,11 +27,11 @@ async function readTrust(file: string): Promise<Certificate[]> {
 }
 
 /** Whether a live cluster is read: by default, and beside files only when it is asked for. */
-export const readsLiveCluster = ({ demo, from, context, kubeconfig }: Settings): boolean =>
-  context.length > 0 || kubeconfig !== undefined || (!demo && from.length === 0);
+export const readsLiveCluster = ({ demo, from, context, kubeconfig, inCluster }: Settings): boolean =>
+  context.length > 0 || (kubeconfig ?? inCluster) !== undefined || (!demo && from.length === 0);
 
 async function chooseSources(settings: Settings, saved: OpenedSnapshots, reading: Catalog): Promise<Source[]> {
-  const { kubeconfig, context: contexts, namespace: namespaces, as } = settings;
+  const { kubeconfig, context: contexts, namespace: namespaces, as, inCluster } = settings;
   const sources = [...saved.sources];
   if (saved.manifests.length > 0) {
     const { fileSources } = await import('@/server/sources/files');
@@ -39,7 +39,7 @@ async function chooseSources(settings: Settings, saved: OpenedSnapshots, reading
   }
   if (readsLiveCluster(settings)) {
     const { clusterSources } = await import('@/server/sources/cluster');
-    sources.push(...(await clusterSources({ kubeconfig, contexts, namespaces, as }, reading)));
+    sources.push(...(await clusterSources({ kubeconfig, contexts, namespaces, as, inCluster }, reading)));
   }
   const twice = sources.find(({ name }, index) => sources.findIndex((other) => other.name === name) < index);
   if (twice) throw new ScanError(`two clusters are called ${twice.name}: rename one with --from NAME=PATH`);
@@ -63,7 +63,7 @@ interface Opened {
 
 async function openDemo(settings: Settings): Promise<Opened> {
   if (settings.from.length > 0 || settings.namespace.length > 0 || readsLiveCluster(settings)) {
-    throw new ScanError('--demo cannot be combined with --from, --kubeconfig, --context or --namespace');
+    throw new ScanError('--demo cannot be combined with --from, --kubeconfig, --context, --in-cluster or --namespace');
   }
   const { demoDesired, demoServed, demoSource, demoTrust } = await import('@/server/sources/demo');
   const served = (await demoServed()).flatMap(({ address, chain }) => servedAt(address, chain));

@@ -29,6 +29,10 @@ const formats = Object.keys(FORMATS) as FormatName[];
 export const SOURCE_OPTIONS = {
   kubeconfig: optional(path, { value: 'FILE', help: 'The kubeconfig, in place of $KUBECONFIG or ~/.kube/config' }),
   context: repeated(word, { value: 'NAME', help: 'A context to read, in place of the current one' }),
+  inCluster: optional(word, {
+    value: 'NAME',
+    help: "Read the pod's own cluster under this name, beside any --context",
+  }),
   namespace: repeated(namespaceName, {
     short: 'n',
     value: 'NAME',

@@ -22,7 +22,8 @@ const BROWSER_DELAY = 1500;
 /** Somebody who tries `npm start` in a checkout should see something. An installed `trustmap` never does this. */
 async function withDemoFallback(settings: Settings): Promise<Settings> {
   const { npm_lifecycle_event: script, npm_package_name: owner } = process.env;
-  const namesCluster = settings.kubeconfig ?? settings.as ?? settings.context[0] ?? settings.namespace[0];
+  const namesCluster =
+    settings.kubeconfig ?? settings.inCluster ?? settings.as ?? settings.context[0] ?? settings.namespace[0];
   const inCheckout = owner === 'trustmap' && (script === 'start' || script === 'dev');
   if (!inCheckout || namesCluster || !readsLiveCluster(settings)) return settings;
   const { hasKubeconfig } = await import('@/server/sources/cluster/locate');

@@ -2,7 +2,10 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 
-export const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+/** Telepresence gives a local process a pod's variables, and mounts the pod's volumes under this folder. */
+const POD_ROOT = process.env.TELEPRESENCE_ROOT ?? '';
+
+export const SERVICE_ACCOUNT = `${POD_ROOT}/var/run/secrets/kubernetes.io/serviceaccount`;
 
 /** Where kubectl looks when it has no `--kubeconfig`. The files need not exist. */
 export function defaultKubeconfigs(): string[] {

@@ -95,6 +95,15 @@ test("a pod's service account stands in only when no kubeconfig is asked for", (
   expect(failure()).toContain(`there is no kubeconfig at ${join(home, 'absent')}`);
 });
 
+test("--in-cluster names the pod's cluster, and adds only the contexts that are asked for", () => {
+  write('token', 'example');
+  expect(failure({ inCluster: 'prod' })).toContain('works only in a pod');
+  vi.stubEnv('KUBERNETES_SERVICE_HOST', '192.0.2.1').stubEnv('KUBERNETES_SERVICE_PORT', '443');
+  vi.stubEnv('KUBECONFIG', write('other', config('staging')));
+  expect(find({ inCluster: 'prod' })).toMatchObject([{ name: 'prod', server: 'https://192.0.2.1:443' }]);
+  expect(find({ inCluster: 'prod', contexts: ['staging'] })).toMatchObject([{ name: 'prod' }, { name: 'staging' }]);
+});
+
 test.each([
   ['users:\n  - name: a\n    user: { token: "MARKED', /line 3: not valid YAML/],
   ['users:\n  - name: a\n    user: { token: *MARKED }', /line 3: not valid YAML/],

@@ -23,6 +23,8 @@ export interface TargetOptions {
   kubeconfig?: string;
   contexts: readonly string[];
   as?: string;
+  /** Asks for the pod's own cluster, and names it. */
+  inCluster?: string;
 }
 
 const impersonating = (user: UserEntry, as: string | undefined): UserEntry => (as ? { ...user, as } : user);
@@ -78,10 +80,10 @@ function contextTarget(files: readonly string[], config: Kubeconfig, name: strin
   };
 }
 
-function podTarget(server: string, account: string, as?: string): Target {
+function podTarget(name: string, server: string, account: string, as?: string): Target {
   const namespaceFile = join(account, 'namespace');
   return {
-    name: 'in-cluster',
+    name,
     server,
     cluster: { 'certificate-authority': join(account, 'ca.crt') },
     namespace: existsSync(namespaceFile) ? readFileSync(namespaceFile, 'utf8').trim() : 'default',
@@ -89,8 +91,8 @@ function podTarget(server: string, account: string, as?: string): Target {
   };
 }
 
-/** The chosen contexts, else the current one, else the pod's own cluster. `account` is where a pod's token is mounted. */
-export function findTargets({ kubeconfig, contexts, as }: TargetOptions, account = SERVICE_ACCOUNT): Target[] {
+/** The chosen contexts, else the current one, else the pod's own cluster. */
+function usualTargets({ kubeconfig, contexts, as }: TargetOptions, account: string): Target[] {
   const files = kubeconfig ? [resolve(kubeconfig)] : defaultKubeconfigs().filter((file) => existsSync(file));
   const config = readKubeconfig(files);
   const names = contexts.length > 0 ? [...new Set(contexts)] : config.currentContext ? [config.currentContext] : [];
@@ -98,7 +100,7 @@ export function findTargets({ kubeconfig, contexts, as }: TargetOptions, account
 
   const wantsKubeconfig = kubeconfig || process.env.KUBECONFIG || names.length > 0;
   const server = wantsKubeconfig ? undefined : inPodServer(account);
-  if (server) return [podTarget(server, account, as)];
+  if (server) return [podTarget('in-cluster', server, account, as)];
   if (files.length === 0)
     throw new ScanError(
       `there is no kubeconfig at ${listOf(defaultKubeconfigs())}. Name one with --kubeconfig, read files with --from, or try --demo`,
@@ -106,4 +108,14 @@ export function findTargets({ kubeconfig, contexts, as }: TargetOptions, account
   throw new ScanError(
     `the kubeconfig ${listOf(files)} has no current context: choose one with --context. ${knownContexts(config)}`,
   );
+}
+
+/** The clusters to read. `account` is where a pod's token is mounted. */
+export function findTargets(options: TargetOptions, account = SERVICE_ACCOUNT): Target[] {
+  const { inCluster, kubeconfig, contexts, as } = options;
+  if (inCluster === undefined) return usualTargets(options, account);
+  const server = inPodServer(account);
+  if (!server) throw new ScanError(`--in-cluster works only in a pod that has a service account token in ${account}`);
+  const others = kubeconfig || contexts.length > 0 ? usualTargets(options, account) : [];
+  return [podTarget(inCluster, server, account, as), ...others];
 }

@@ -1,0 +1,36 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { renderMetrics } from '@/server/http/metrics';
+import { authority } from '@/test/certificates';
+import { folderWith } from '@/test/folder';
+import { admissionWebhook } from '@/test/objects';
+import { scan } from '@/test/scan';
+import { renderChart } from '../lab/helm';
+import { tool } from '../lab/tools';
+
+const promtool = await tool('promtool');
+const objects = await renderChart({ prometheusRule: { enabled: true } });
+const rules = JSON.stringify(objects.find(({ kind }) => kind === 'PrometheusRule')!.spec);
+
+test.each([
+  ['check', 'rules', 'rules.json'],
+  ['test', 'rules', 'cases.yaml'],
+])('promtool %s %s passes', (...args) => {
+  const cwd = folderWith({ 'rules.json': rules, 'cases.yaml': readFileSync('e2e/cluster/alerts.yaml', 'utf8') });
+  const { status, stdout, stderr } = spawnSync(promtool, args, { cwd, encoding: 'utf8' });
+  expect(status, stdout + stderr).toBe(0);
+});
+
+test('every metric that the rules and their manual name is exported', async () => {
+  const posture = scan([
+    ...admissionWebhook(),
+    ...admissionWebhook({ name: 'broken', bundle: authority('other').pem }),
+  ]);
+  const status = { demo: false, revision: 1, scannedAt: posture.at, clusters: [], gaps: [] };
+  const metrics = await renderMetrics({ posture: () => posture, status: () => status });
+  const namesIn = (text: string) => [...new Set(text.match(/\btrustmap_\w+/g))].sort();
+  expect(namesIn(rules)).not.toEqual([]);
+  expect(namesIn(metrics)).toEqual(expect.arrayContaining(namesIn(rules)));
+  expect(namesIn(readFileSync('docs/alerts.md', 'utf8'))).toEqual(namesIn(metrics));
+});

@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import { load } from 'js-yaml';
+import { expect, test } from 'vitest';
+import { catalog } from '@/lib/adapters';
+import { resourceName, type Kind } from '@/lib/inventory/kind';
+import type { Rule } from '../lab/admin';
+import { CHART, helm, renderChart } from '../lab/helm';
+
+const kinds = [...catalog.kinds.values()];
+const readingOf = (some: Kind[]) => some.map((kind) => `${resourceName(kind)}: get,list,watch`).sort();
+
+/** What the chart grants, by namespace; `*` stands for the whole cluster. */
+async function rightsWith(values?: object): Promise<Record<string, string[]>> {
+  const roles = (await renderChart(values)).filter(({ kind }) => kind.endsWith('Role'));
+  const spell = ({ apiGroups, resources, verbs }: Rule) =>
+    apiGroups.flatMap((group) => resources.map((plural) => `${plural}${group && `.${group}`}: ${verbs}`));
+  return Object.fromEntries(
+    roles.map(({ metadata, rules }) => [metadata.namespace ?? '*', (rules as Rule[]).flatMap(spell).sort()]),
+  );
+}
+
+test('the rights are get, list and watch on just the kinds that the adapters declare', async () => {
+  expect(await rightsWith(), 'Run `npm run generate`').toEqual({ '*': readingOf(kinds) });
+});
+
+test('the reduced modes grant only their part', async () => {
+  const inside = readingOf(kinds.filter(({ namespaced }) => namespaced));
+  const outside = readingOf(kinds.filter(({ namespaced }) => !namespaced));
+  expect(await rightsWith({ namespaces: ['a', 'b'] })).toEqual({ '*': outside, a: inside, b: inside });
+  expect(await rightsWith({ namespaces: ['a'], rbac: { clusterScoped: false } })).toEqual({ a: inside });
+  expect(await rightsWith({ rbac: { secrets: false } })).toEqual({
+    '*': readingOf(kinds.filter(({ kind }) => kind !== 'Secret')),
+  });
+  expect(await rightsWith({ rbac: { create: false } })).toEqual({});
+});
+
+test('probing adds a right only when that is asked for', async () => {
+  expect(await rightsWith({ probe: { enabled: true } })).toEqual({ '*': readingOf(kinds) });
+  expect(await rightsWith({ probe: { enabled: true, portForward: true } })).toEqual({
+    '*': [...readingOf(kinds), 'pods/portforward: get,create'].sort(),
+  });
+});
+
+test('a mistyped or missing value is an error that names it', async () => {
+  await expect(renderChart({ rbac: { secret: false } })).rejects.toThrow('secret');
+  await expect(renderChart({ served: { 'no-port': 'PEM' } })).rejects.toThrow('no-port');
+  await expect(renderChart({ image: {} })).rejects.toThrow('Set image.repository');
+});
+
+test("the chart passes helm's lint, and has the package's version", async () => {
+  expect(await helm(['lint', '--strict', CHART])).toContain('0 chart(s) failed');
+  const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+  expect(load(readFileSync(`${CHART}/Chart.yaml`, 'utf8'))).toMatchObject({ version, appVersion: version });
+});
