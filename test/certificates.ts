@@ -103,7 +103,13 @@ export function leaf(
   return build({ issuer, sans, cn: sans[0], usages: ['server'], keyUsages: ['digitalSignature'], ...options });
 }
 
-function build(options: CertificateOptions): TestCertificate {
+/** A pair that is never parsed here, so that it can be past the limits. */
+export function unparsedLeaf(issuer: TestCertificate, sans: string[]): Pick<TestCertificate, 'pem' | 'keyPem'> {
+  const { der, key } = encode({ issuer, sans, cn: sans[0] });
+  return { pem: toPem(der), keyPem: key.pem };
+}
+
+function encode(options: CertificateOptions): { der: Buffer; key: TestKey } {
   const { issuer, key = newKey(), from = -10, to = 300, now = Date.now(), version = 3 } = options;
   const signer = signerFor(issuer?.key ?? key, options);
   const subject = distinguishedName(options);
@@ -117,7 +123,11 @@ function build(options: CertificateOptions): TestCertificate {
     key.spki,
     ...(version === 3 ? [element(0xa3, sequence(...extensionsFor(key, options)))] : []),
   );
-  const der = sequence(body, signer.algorithm, bitString(signer.sign(body)));
+  return { der: sequence(body, signer.algorithm, bitString(signer.sign(body))), key };
+}
+
+function build(options: CertificateOptions): TestCertificate {
+  const { der, key } = encode(options);
   const certificate = parseCertificate(der);
   if (!certificate) throw new Error('These options make a certificate that cannot be read at all.');
   return { pem: toPem(der), keyPem: key.pem, der, sha256: certificate.sha256, key, certificate };

@@ -8,9 +8,9 @@ import { defineKind, type ObjectOf } from '@/lib/inventory/kind';
 import { Service } from '@/lib/inventory/kinds/network';
 import { ConfigMap } from '@/lib/inventory/kinds/storage';
 import { Deployment } from '@/lib/inventory/kinds/workloads';
-import { followTlsSecret, loadPair, type LoadedPair } from '@/lib/material/key-pair';
+import { followTlsSecret, loadPair, unseen, type LoadedPair } from '@/lib/material/key-pair';
 import { andThen, found, keyOf, type Resolved } from '@/lib/material/references';
-import type { Stored } from '@/lib/material/stored';
+import { asMaterial, isPastLimits, type Stored } from '@/lib/material/stored';
 import type { FixStep } from '@/lib/model/finding';
 import { describeRef, type Place } from '@/lib/model/ref';
 import { toPem } from '@/lib/pki/pem';
@@ -76,12 +76,14 @@ function ownPair(cluster: Cluster, route: Route): Resolved<LoadedPair> | undefin
   const pair = name
     ? followTlsSecret(cluster, { from, namespace: route.metadata.namespace, name })
     : certificate && loadPair({ certificate, key: inline(cluster, route, 'key') ?? certificate });
-  const issuers = route.spec?.tls?.caCertificate;
-  if (!pair || issuers?.type !== 'material') return pair;
+  const issuers = inline(cluster, route, 'caCertificate');
+  if (!pair || !issuers) return pair;
+  if (isPastLimits(issuers)) return andThen(pair, () => unseen(issuers));
+  const more = asMaterial(issuers)?.value.loadable ?? [];
   return andThen(pair, (loaded) =>
     found({
       ...loaded,
-      chain: [...loaded.chain, ...issuers.loadable.filter((issuer) => !loaded.chain.includes(issuer))],
+      chain: [...loaded.chain, ...more.filter((issuer) => !loaded.chain.includes(issuer))],
     }),
   );
 }

@@ -1,4 +1,5 @@
 // Controllers take a moment after an install, and have not run at all on manifests that were only rendered.
+import { yieldsNothing } from '@/lib/material/stored';
 import { groupBy } from '@/lib/collections';
 import { unknown, type Unresolved } from '@/lib/material/references';
 import { describeRef, refKey, type Ref } from '@/lib/model/ref';
@@ -36,10 +37,7 @@ export function trustOf(world: World, { trust, declaredAt: { ref } }: Client): T
   const [injection] = injections(world).get(refKey(ref)) ?? [];
   if (!injection) return trust;
   const { problem, label } = injection;
-  const isEmpty = trust.bundles.every(
-    (bundle) =>
-      bundle.state === 'found' && bundle.value.value.type === 'material' && bundle.value.value.loadable.length === 0,
-  );
+  const isEmpty = trust.bundles.every((bundle) => bundle.state === 'found' && yieldsNothing(bundle.value));
   const pendingSource = problem?.state === 'broken' ? awaited(world, problem.fault) : problem;
   const isPending = isEmpty && (ageOf(world, ref) === 'new' || (ageOf(world, ref) === 'rendered' && pendingSource));
   if (isPending) return { bundles: [unknown(`${label} has yet to fill in the CA bundle.`, LATER)] };

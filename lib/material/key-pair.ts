@@ -3,6 +3,7 @@ import type { LoadProblem } from '@/lib/graph/faults';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { Secret } from '@/lib/inventory/kinds/storage';
 import type { Certificate } from '@/lib/pki/certificate';
+import { describeDefect } from '@/lib/pki/defects';
 import type { Material } from '@/lib/pki/material';
 import {
   andThen,
@@ -15,7 +16,7 @@ import {
   type Resolved,
   type Unresolved,
 } from './references';
-import { asMaterial, describeStored, type Stored } from './stored';
+import { asMaterial, describeStored, isPastLimits, type Stored } from './stored';
 
 /** A certificate file and the key file that goes with it. They can be one file. */
 export interface KeyPair {
@@ -28,11 +29,17 @@ export interface LoadedPair extends KeyPair {
   chain: NonEmpty<Certificate>;
 }
 
-export const sealed = (stored: Stored): Unresolved =>
-  unknown(
+/** For a value that `asMaterial` cannot give. */
+export function unseen(stored: Stored): Unresolved {
+  if (isPastLimits(stored)) {
+    const { cause, remedy } = describeDefect('too-large');
+    return unknown(`${describeStored(stored)} ${cause}.`, remedy);
+  }
+  return unknown(
     `${describeStored(stored)} is encrypted, masked or a variable in the files.`,
     'Scan the live cluster, or decrypt and render the files first.',
   );
+}
 
 const unloadable = (stored: Stored<Material>, problem: LoadProblem): Unresolved =>
   broken({ type: 'unloadable', stored, problem });
@@ -47,7 +54,7 @@ const isSwapped = (certificate: Material, key: Material): boolean =>
 export function loadPair(pair: KeyPair): Resolved<LoadedPair> {
   const certificate = asMaterial(pair.certificate);
   const key = asMaterial(pair.key);
-  if (!certificate || !key) return sealed(certificate ? pair.key : pair.certificate);
+  if (!certificate || !key) return unseen(certificate ? pair.key : pair.certificate);
   if (isSwapped(certificate.value, key.value)) return unloadable(certificate, 'swapped');
 
   const chain = certificate.value.loadable;

@@ -34,13 +34,20 @@ const nothing = (defect: Material['defect']): Material => ({
   defect,
 });
 
-/** The value as a consumer that wants PEM finds it. Undefined when it is sealed, and so cannot be known. */
+/** The limits are trustmap's own: a real consumer may load such a value without trouble. */
+export const isPastLimits = ({ value }: Stored): boolean => value.type === 'material' && value.defect === 'too-large';
+
+/** The value as a consumer that wants PEM finds it. Undefined when it is sealed or too large, and so cannot be known. */
 export function asMaterial(stored: Stored): Stored<Material> | undefined {
   const { value } = stored;
-  if (value.type === 'sealed') return undefined;
+  if (value.type === 'sealed' || isPastLimits(stored)) return undefined;
   if (value.type === 'material') return { ...stored, value };
   return { ...stored, value: nothing(value.type === 'setting' && value.text === '' ? 'empty' : 'corrupt') };
 }
+
+/** Whether a PEM reader is known to get no certificate from it. */
+export const yieldsNothing = (stored: Stored): stored is Stored<Material> =>
+  stored.value.type === 'material' && stored.value.loadable.length === 0 && !isPastLimits(stored);
 
 interface Held {
   field: string;

@@ -1,4 +1,4 @@
-import { MAX_BUNDLE_ENTRIES, MAX_CERTIFICATE_BYTES, MAX_MATERIAL_BYTES } from './limits';
+import { MAX_BUNDLE_ENTRIES, MAX_CERTIFICATE_BYTES, MAX_MATERIAL_BYTES, MAX_SANS } from './limits';
 import type { Defect } from './material';
 
 export interface DefectDescription {
@@ -66,7 +66,7 @@ const DESCRIPTIONS: Record<Defect, DefectDescription> = {
   },
   'too-large': {
     cause: 'is too large for trustmap to read',
-    remedy: `Check it by hand or split it. The limits are ${MAX_MATERIAL_BYTES / 2 ** 20} MiB and ${MAX_BUNDLE_ENTRIES} entries for a value, and ${MAX_CERTIFICATE_BYTES / 1024} KiB for a certificate.`,
+    remedy: `Check it by hand or split it. The limits are ${MAX_MATERIAL_BYTES / 2 ** 20} MiB and ${MAX_BUNDLE_ENTRIES} entries for a value, and ${MAX_CERTIFICATE_BYTES / 1024} KiB and ${MAX_SANS} names for a certificate.`,
   },
 };
 

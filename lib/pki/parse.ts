@@ -26,8 +26,19 @@ export function parseCertificate(der: Uint8Array): Certificate | undefined {
     // A copy outside Node's buffer pool, so that a certificate keeps nothing else in memory.
     const copy = Buffer.allocUnsafeSlow(der.length);
     copy.set(der);
-    return readCertificate(copy, sha256);
+    const certificate = readCertificate(copy, sha256);
+    return certificate && !hasTooManyNames(certificate) ? certificate : undefined;
   });
+}
+
+const hasTooManyNames = ({ dnsNames, ipAddresses, uris, emails }: Certificate): boolean =>
+  dnsNames.length + ipAddresses.length + uris.length + emails.length > MAX_SANS;
+
+/** Whether it is a limit, and not damage, that keeps `parseCertificate` from reading these bytes. */
+export function isOversized(der: Buffer): boolean {
+  if (der.length > MAX_CERTIFICATE_BYTES) return true;
+  const certificate = readCertificate(der, '');
+  return certificate !== undefined && hasTooManyNames(certificate);
 }
 
 /** The top-level fields of a certificate, each still unread. */
@@ -98,9 +109,7 @@ function readCertificate(der: Buffer, sha256: string): Certificate | undefined {
   if (!outline.envelope.bits()) refusals.note('malformed signature');
   if (!outline.input.done) refusals.note('trailing data');
   if (refusals.first) certificate.refusal = refusals.first;
-
-  const { dnsNames, ipAddresses, uris, emails } = certificate;
-  return dnsNames.length + ipAddresses.length + uris.length + emails.length > MAX_SANS ? undefined : certificate;
+  return certificate;
 }
 
 function readVersion(field: Der | undefined, refusals: Refusals): number {

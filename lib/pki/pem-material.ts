@@ -1,9 +1,9 @@
 import { findCertificates, unloadable } from './binary-material';
 import type { Certificate } from './certificate';
 import { SEQUENCE } from './der';
-import { MAX_BUNDLE_ENTRIES, MAX_CERTIFICATE_BYTES } from './limits';
+import { MAX_BUNDLE_ENTRIES } from './limits';
 import type { Defect, KeyStub, Material } from './material';
-import { parseCertificate } from './parse';
+import { isOversized, parseCertificate } from './parse';
 import { readSections, type Section } from './pem-salvage';
 import { isEncryptedKey, publicHalf } from './private-key';
 
@@ -49,7 +49,7 @@ function readCertificateSection(section: Section): Contents {
   const { bytes, defect } = section;
   const certificate = parseCertificate(defect ? bytes.subarray(0, declaredSize(bytes)) : bytes);
   if (certificate) return { certificates: [certificate], defect, real: true };
-  return bytes.length > MAX_CERTIFICATE_BYTES ? { defect: 'too-large', real: true } : damaged(section);
+  return isOversized(bytes) ? { defect: 'too-large', real: true } : damaged(section);
 }
 
 function readKeySection(section: Section): Contents {
@@ -85,7 +85,8 @@ export function readPemMaterial(text: string): { material: Material; real: boole
   for (const section of readSections(text)) {
     const contents = readSection(section);
     entries += contents?.certificates?.length ?? 1;
-    if (entries > MAX_BUNDLE_ENTRIES) return { material: unloadable('too-large'), real: true };
+    if (entries > MAX_BUNDLE_ENTRIES || contents?.defect === 'too-large')
+      return { material: unloadable('too-large'), real: true };
     if (!contents) {
       foreign = true;
       mistaken ||= MISTAKEN_LABEL.test(section.label) && hasRealBody(section);

@@ -4,9 +4,12 @@ import { dnsOf } from '@/lib/graph/resolve/dns';
 import type { World } from '@/lib/graph/world';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { Namespace } from '@/lib/inventory/kinds/network';
+import { storeOf } from '@/lib/material/store';
+import { describeStored, isPastLimits } from '@/lib/material/stored';
 import { VERDICTS, type Connection } from '@/lib/model/connection';
 import type { Finding } from '@/lib/model/finding';
-import type { ClusterSummary, Posture } from '@/lib/model/posture';
+import type { ClusterSummary, Gap, Posture } from '@/lib/model/posture';
+import { describeDefect } from '@/lib/pki/defects';
 import { isoTime } from '@/lib/text/time';
 import { summariseCertificates } from './certificates';
 import { toConnection } from './connections';
@@ -25,6 +28,13 @@ function summariseCluster(world: World, cluster: Cluster): ClusterSummary {
   };
 }
 
+function limitGaps(cluster: Cluster): Gap[] {
+  const { cause, remedy } = describeDefect('too-large');
+  return storeOf(cluster)
+    .materials.filter(isPastLimits)
+    .map((stored) => ({ cluster: cluster.name, resource: describeStored(stored), reason: `${cause}. ${remedy}` }));
+}
+
 /** Puts the graph and its findings into the plain data that everything downstream reads. */
 export function toPosture(graph: Graph, findings: Finding[]): Posture {
   const { world, handshakes } = graph;
@@ -36,7 +46,7 @@ export function toPosture(graph: Graph, findings: Finding[]): Posture {
     version: 1,
     at: isoTime(world.at),
     clusters: world.inventory.map((cluster) => summariseCluster(world, cluster)),
-    gaps: world.inventory.flatMap(({ gaps }) => gaps),
+    gaps: world.inventory.flatMap((cluster) => [...cluster.gaps, ...limitGaps(cluster)]),
     certificates: summariseCertificates(graph),
     connections: handshakes
       .map((handshake) => toConnection(world, handshake, findingsOf.get(handshake.id) ?? []))

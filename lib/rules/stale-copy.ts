@@ -22,7 +22,7 @@ function lacking(
   world: World,
   { copy, sources, relation }: Copy,
 ): { certificate: Certificate; source: Stored } | undefined {
-  if (copy.value.type === 'sealed') return undefined;
+  if (!asMaterial(copy)) return undefined;
   const held = new Set(certificatesIn(copy).map(({ sha256 }) => sha256));
   const wanted = sources.flatMap((source) => certificatesIn(source).map((certificate) => ({ certificate, source })));
   return wanted.find(

@@ -26,7 +26,7 @@ function repairSteps(
   { fault: { stored, problem }, draft: { handshakes = [] } }: Cause<FaultOf<'unloadable'>>,
 ): FixStep[] {
   const { remedy } = describeProblem(problem);
-  const complete = problem !== 'truncated' && problem !== 'corrupt' && problem !== 'too-large';
+  const complete = problem !== 'truncated' && problem !== 'corrupt';
   const rewritten =
     complete &&
     storeCertificates(

@@ -1,5 +1,5 @@
 import { getOrCreate, uniqueBy } from '@/lib/collections';
-import { sealed } from '@/lib/material/key-pair';
+import { unseen } from '@/lib/material/key-pair';
 import { andThen, found } from '@/lib/material/references';
 import { asMaterial, type Stored } from '@/lib/material/stored';
 import type { Unknown } from '@/lib/model/connection';
@@ -38,7 +38,7 @@ export function loadPool(world: World, trust: Trust): Pool {
   const steps = trust.bundles.map((bundle) =>
     andThen(bundle, (stored) => {
       const material = asMaterial(stored);
-      return material ? found(material) : sealed(stored);
+      return material ? found(material) : unseen(stored);
     }),
   );
   const bundles = steps.flatMap((step) => (step.state === 'found' ? [step.value] : []));

@@ -1,6 +1,7 @@
 import type { Fact } from '@/lib/graph/facts';
 import type { Serving } from '@/lib/graph/serving';
 import { keyOf } from '@/lib/material/references';
+import { yieldsNothing } from '@/lib/material/stored';
 import { code } from '@/lib/text/words';
 import { annotationOf, annotationPlace } from '../../edge/annotations';
 import type { Site } from '../controller';
@@ -30,13 +31,8 @@ export function clientAuthOf(site: Site, ingress: Ingress): ClientAuth {
     const open = `Without ${code('ca.crt')}, ${LABEL} asks for no client certificate and lets everybody in.`;
     return { faults: [{ ...loose, fault: ca.fault, consequence: isIgnored ? open : denied }] };
   }
-  if (ca.state === 'found' && ca.value.value.type === 'material' && ca.value.value.loadable.length === 0) {
-    const { value } = ca.value;
-    const fault = {
-      type: 'unloadable',
-      stored: { ...ca.value, value },
-      problem: value.defect ?? 'no-certificate',
-    } as const;
+  if (ca.state === 'found' && yieldsNothing(ca.value)) {
+    const fault = { type: 'unloadable', stored: ca.value, problem: ca.value.value.defect ?? 'no-certificate' } as const;
     return { faults: [{ ...loose, fault, consequence: denied }] };
   }
   if (mode === 'off' || mode === 'optional_no_ca') return { faults: [] };
