@@ -2,7 +2,7 @@ import next from 'eslint-config-next/core-web-vitals';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
-const TESTS = ['**/*.test.{ts,tsx}', 'test/**', 'e2e/**'];
+const TESTS = ['**/*.test.{ts,tsx}', 'test/**', 'e2e/**', 'bench/**'];
 
 /** The modules of lib/ that a browser can load. Components may import only types from the rest. */
 const BROWSER_SAFE = ['@/lib/model/*', '@/lib/text/*', '@/lib/pki/names', '@/lib/collections'];

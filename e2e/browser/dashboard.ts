@@ -10,6 +10,7 @@ const PROGRAM = join(import.meta.dirname, '../../dist/trustmap.js');
 
 export interface Dashboard {
   url: string;
+  pid: number;
   posture(): Promise<Posture>;
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
@@ -36,7 +37,7 @@ export async function startDashboard(args: string[], port = '0'): Promise<Dashbo
       const announced = /Dashboard: (http:\S+)/.exec(log)?.[1];
       return announced && (await fetch(`${announced}/readyz`)).ok ? announced : undefined;
     });
-    return { url, stop, posture: async () => (await fetch(`${url}/api/v1/posture`)).json() };
+    return { url, pid: child.pid!, stop, posture: async () => (await fetch(`${url}/api/v1/posture`)).json() };
   } catch (error) {
     await stop();
     throw error;

@@ -1,0 +1,87 @@
+// `npm run bench`: prints the table of docs/performance.md. One lab serves every part, and only ever grows.
+import { cpus, totalmem } from 'node:os';
+import { Argument, Command, InvalidArgumentError } from 'commander';
+import { startLab, type Lab } from '@/e2e/lab/lab';
+import type { Manifest } from '@/test/objects';
+import { churnRows } from './churn';
+import { ballast, estate, range } from './estate';
+import { megabytes, number, type Row } from './figures';
+import { latencyRow, stallRow, withDashboard } from './live';
+import { pageRows } from './pages';
+import { compareWithListing, describeCost, growthFromFiles, growthRow, scanCluster } from './scans';
+
+const PARTS = ['scan', 'growth', 'files', 'ballast', 'live', 'pages', 'churn'];
+const WRITERS = 16;
+
+const numberThat = (holds: (value: number) => boolean, expected: string) => (text: string) => {
+  if (!holds(Number(text))) throw new InvalidArgumentError(`Expected ${expected}.`);
+  return Number(text);
+};
+
+const command = new Command('npm run bench --')
+  .addArgument(new Argument('[parts...]').choices(PARTS).default(PARTS.slice(0, -1), 'all but churn'))
+  .option(
+    '--size <n>',
+    'certificates',
+    numberThat((n) => n >= 100 && n % 10 === 0, 'a multiple of 10, from 100'),
+    5000,
+  )
+  .option(
+    '--minutes <n>',
+    'length of the churn',
+    numberThat((n) => n >= 0.1, '0.1 or more'),
+    10,
+  )
+  .parse();
+const { size, minutes } = command.opts<{ size: number; minutes: number }>();
+const wants = (...parts: string[]) => parts.some((part) => command.processedArgs[0].includes(part));
+
+function print(...rows: Row[]): void {
+  for (const row of rows) console.log(`| ${row.join(' | ')} |`);
+}
+
+async function load(lab: Lab, objects: Generator<Manifest>): Promise<void> {
+  async function write(): Promise<void> {
+    for (const object of objects) await lab.create(object);
+  }
+  await Promise.all(range(WRITERS).map(write));
+}
+
+async function measureCluster(lab: Lab): Promise<void> {
+  const tenth = size / 10;
+  await load(lab, estate(0, tenth));
+  const small = wants('growth') && (await scanCluster(lab, tenth));
+  if (wants('live')) await withDashboard(lab, async (dashboard) => print(await latencyRow(lab, dashboard, tenth)));
+
+  await load(lab, estate(tenth, size));
+  if (wants('scan', 'growth', 'ballast')) {
+    const scan = await scanCluster(lab, size);
+    print([`Whole scan, ${number(size)} certificates`, describeCost(scan)]);
+    if (wants('scan')) print(...(await compareWithListing(lab, scan)));
+    if (small) print(growthRow('a cluster', size, small, scan));
+  }
+  if (wants('live', 'pages', 'churn')) {
+    await withDashboard(lab, async (dashboard, stall) => {
+      if (wants('live')) print(await latencyRow(lab, dashboard, size), await stallRow(dashboard, size, stall));
+      if (wants('pages')) print(...(await pageRows(dashboard)));
+      if (wants('churn')) print(...(await churnRows(lab, dashboard, size, minutes)));
+    });
+  }
+  if (wants('ballast')) {
+    await load(lab, ballast(size));
+    print([
+      `Whole scan with ${number(size * 2)} Pods, big CRDs and old releases`,
+      describeCost(await scanCluster(lab, size)),
+    ]);
+  }
+}
+
+console.log(`${cpus().length} × ${cpus()[0]?.model}, ${megabytes(totalmem())}, Node ${process.version}\n`);
+print(['Measure', 'Figure'], ['-', '-']);
+const lab = await startLab();
+try {
+  if (wants('files')) print(await growthFromFiles(lab, size));
+  if (wants(...PARTS.filter((part) => part !== 'files'))) await measureCluster(lab);
+} finally {
+  await lab.stop();
+}

@@ -1,0 +1,44 @@
+// Each page in Chromium, with nothing cached.
+import { chromium as playwright, type Browser } from 'playwright';
+import type { Dashboard } from '@/e2e/browser/dashboard';
+import { chromium } from '@/e2e/lab/tools';
+import { number, seconds, timed, type Row } from './figures';
+
+async function pageRow(browser: Browser, url: string, name: string, path: string): Promise<Row> {
+  const page = await browser.newPage();
+  const isData = (address: string) => /\/api\/v1\/(?!status|events)/.test(address);
+  const sizes: Promise<number>[] = [];
+  page.on('response', (response) => isData(response.url()) && sizes.push(response.body().then(({ length }) => length)));
+  const time = await timed(async () => {
+    await Promise.all([
+      page.waitForResponse((response) => isData(response.url()) && response.ok()),
+      page.goto(url + path),
+    ]);
+    await page.waitForFunction(() => document.querySelector('h1') && !/^Loading$/m.test(document.body.innerText));
+    if (path === '/graph') await page.locator('.react-flow__node').first().waitFor();
+  });
+  const bytes = (await Promise.all(sizes)).reduce((sum, size) => sum + size, 0);
+  await page.close();
+  return [`Page: ${name}`, `${seconds(time)}, ${number(bytes / 1024)} kB of data`];
+}
+
+export async function pageRows({ url, posture }: Dashboard): Promise<Row[]> {
+  const { findings, connections, certificates } = await posture();
+  const root = certificates.find(({ subject, issuer }) => subject === issuer)!;
+  const lists = ['findings', 'connections', 'certificates', 'graph', 'coverage', 'drift'];
+  const paths = {
+    overview: '/',
+    ...Object.fromEntries(lists.map((name) => [name, `/${name}`])),
+    'one finding': `/findings/${findings[0]!.id}`,
+    'one connection': `/connections/${connections[0]!.id}`,
+    'the root of every certificate': `/certificates/${root.sha256}`,
+  };
+  const browser = await playwright.launch({ executablePath: await chromium() });
+  try {
+    const rows: Row[] = [];
+    for (const [name, path] of Object.entries(paths)) rows.push(await pageRow(browser, url, name, path));
+    return rows;
+  } finally {
+    await browser.close();
+  }
+}

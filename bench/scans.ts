@@ -1,0 +1,89 @@
+// Whole runs of `trustmap scan`, and of what it is compared with.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, closeSync, openSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { catalog } from '@/lib/adapters';
+import { resourceName } from '@/lib/inventory/kind';
+import type { Posture } from '@/lib/model/posture';
+import type { Lab } from '@/e2e/lab/lab';
+import { tool } from '@/e2e/lab/tools';
+import { findingsOf } from '@/test/scan';
+import { estate, expiredAmong } from './estate';
+import { median, megabytes, number, repeat, seconds, timed, times, type Row } from './figures';
+
+export interface Cost {
+  time: number;
+  memory: number;
+}
+
+const ROUNDS = 3;
+const builtIn = [...catalog.kinds.values()].filter(({ custom }) => !custom);
+const outputOf = (lab: Lab) => join(lab.folder, 'output.json');
+
+export const describeCost = ({ time, memory }: Cost) => `${seconds(time)}, ${megabytes(memory)}`;
+
+async function run(lab: Lab, command: string[]): Promise<Cost> {
+  const output = openSync(outputOf(lab), 'w');
+  const start = performance.now();
+  const child = spawn('time', ['--format', '\n%M', ...command], { stdio: ['ignore', output, 'pipe'] });
+  const [log, [status]] = await Promise.all([text(child.stderr!), once(child, 'close')]);
+  const time = performance.now() - start;
+  closeSync(output);
+  if (status !== 0) throw new Error(`${command.join(' ')} failed under GNU time:\n${log}`);
+  return { time, memory: Number(log.trim().split('\n').at(-1)) * 1024 };
+}
+
+async function medianCost(lab: Lab, command: string[], rounds = ROUNDS): Promise<Cost> {
+  const costs = await repeat(rounds, () => run(lab, command));
+  return { time: median(costs.map(({ time }) => time)), memory: median(costs.map(({ memory }) => memory)) };
+}
+
+/** A scan that is quick because it missed something must not give a figure. */
+async function scanCost(lab: Lab, size: number, source: string[], rounds?: number): Promise<Cost> {
+  const command = [process.execPath, 'dist/trustmap.js', 'scan', '-o', 'json', '--fail-on', 'never', ...source];
+  const cost = await medianCost(lab, command, rounds);
+  const posture: Posture = JSON.parse(readFileSync(outputOf(lab), 'utf8'));
+  const expired = findingsOf(posture, 'certificate-expired').length;
+  const { certificates, gaps } = posture;
+  if (certificates.length >= size + 2 && expired === expiredAmong(size) && gaps.length === 0) return cost;
+  throw new Error(
+    `Wrong result for ${size}: ${certificates.length} certificates, ${expired} expired, gaps ${JSON.stringify(gaps)}`,
+  );
+}
+
+export const scanCluster = (lab: Lab, size: number) => scanCost(lab, size, ['--kubeconfig', lab.kubeconfig]);
+
+export async function compareWithListing(lab: Lab, scan: Cost): Promise<Row[]> {
+  const get = ['get', builtIn.map(resourceName).join(), '--all-namespaces', '-o', 'json'];
+  const flags = ['--kubeconfig', lab.kubeconfig, '--cache-dir', join(lab.folder, 'cache')];
+  const kubectl = await medianCost(lab, [await tool('kubectl'), ...get, ...flags]);
+  const paths = builtIn.map(
+    ({ group, versions, plural }) => `/${group ? `apis/${group}` : 'api'}/${versions[0]}/${plural}`,
+  );
+  const raw = median(await repeat(ROUNDS, () => timed(() => Promise.all(paths.map((path) => lab.call('GET', path))))));
+  return [
+    [
+      '`kubectl get -o json` of the same kinds',
+      `${describeCost(kubectl)}; the scan takes ${times(scan.time / kubectl.time)}`,
+    ],
+    ['The raw lists', `${seconds(raw)}; the scan takes ${times(scan.time / raw)}`],
+  ];
+}
+
+export const growthRow = (source: string, size: number, small: Cost, large: Cost): Row => [
+  `Growth from ${source}, ${number(size / 10)} to ${number(size)} certificates`,
+  `${times(large.time / small.time)}: ${describeCost(small)} to ${describeCost(large)}`,
+];
+
+export async function growthFromFiles(lab: Lab, size: number): Promise<Row> {
+  const file = lab.file('estate.jsonl', '');
+  function add(from: number, to: number): void {
+    for (const object of estate(from, to)) appendFileSync(file, `${JSON.stringify(object)}\n`);
+  }
+  add(0, size);
+  const small = await scanCost(lab, size, ['--from', file]);
+  add(size, size * 10);
+  return growthRow('files', size * 10, small, await scanCost(lab, size * 10, ['--from', file], 1));
+}
