@@ -1,8 +1,11 @@
 import { readFileSync } from 'node:fs';
+import type { V1DeploymentSpec } from '@kubernetes/client-node';
 import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { catalog } from '@/lib/adapters';
 import { resourceName, type Kind } from '@/lib/inventory/kind';
+import { flagOf } from '@/server/cli/option';
+import { OPTIONS } from '@/server/cli/options';
 import type { Rule } from '../lab/admin';
 import { CHART, helm, renderChart } from '../lab/helm';
 
@@ -39,6 +42,21 @@ test('probing adds a right only when that is asked for', async () => {
   expect(await rightsWith({ probe: { enabled: true, portForward: true } })).toEqual({
     '*': [...readingOf(kinds), 'pods/portforward: get,create'].sort(),
   });
+});
+
+test('the values for probes, history and Argo CD become flags that exist', async () => {
+  const objects = await renderChart({
+    probe: { enabled: true, allow: ['169.254.20.0/24'] },
+    history: { persistent: true },
+    desired: { argocd: { url: 'https://argocd.example.com', secretName: 'argocd' } },
+  });
+  const { strategy, template } = objects.find(({ kind }) => kind === 'Deployment')!.spec as V1DeploymentSpec;
+  const flags = template.spec!.containers[0]!.args!.slice(1).map((argument) => argument.split('=')[0]);
+  const known = ['--config', ...Object.entries(OPTIONS).map(([name, option]) => flagOf(name, option))];
+  expect(flags).toEqual(expect.arrayContaining(['--probe', '--probe-allow', '--data-dir', '--argocd-token-file']));
+  expect(flags.filter((flag) => !known.includes(flag!))).toEqual([]);
+  expect(strategy).toEqual({ type: 'Recreate' });
+  expect(objects).toContainEqual(expect.objectContaining({ kind: 'PersistentVolumeClaim' }));
 });
 
 test('a mistyped or missing value is an error that names it', async () => {
