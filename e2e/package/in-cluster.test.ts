@@ -129,7 +129,7 @@ test('the optional values reach the product', async () => {
     },
     10_000,
   );
-  expect(seen).toMatchObject({ gaps: [], clusters: [{ name: 'prod' }, { name: 'lab' }] });
+  expect(seen).toMatchObject({ gaps: [], clusters: [{ name: 'lab' }, { name: 'prod' }] });
   expect(frontOf(seen).verdict).toBe('trusted');
 
   const loginFor = (host: string) =>
