@@ -3,7 +3,8 @@ import { on } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startDashboard, type Dashboard } from '@/e2e/browser/dashboard';
 import type { Lab } from '@/e2e/lab/lab';
-import { freePorts } from '@/e2e/lab/wait';
+import { freePorts, waitFor } from '@/e2e/lab/wait';
+import type { ScanStatus } from '@/lib/model/status';
 import { certificateOf, secretOf } from './estate';
 import { median, number, repeat, seconds, timed, type Row } from './figures';
 import { download, openStream } from './stream';
@@ -32,8 +33,16 @@ export async function withDashboard(
   await work(dashboard, stall).finally(dashboard.stop);
 }
 
+async function rescan(url: string): Promise<void> {
+  const before: ScanStatus = await (await fetch(`${url}/api/v1/rescan`, { method: 'POST' })).json();
+  await waitFor('the rescan to end', async () => {
+    const { progress, scannedAt }: ScanStatus = await (await fetch(`${url}/api/v1/status`)).json();
+    return !progress && scannedAt !== before.scannedAt;
+  });
+}
+
 export async function stallRow({ url }: Dashboard, size: number, atStart: number): Promise<Row> {
-  const atRescan = await longestStall(url, download(`${url}/api/v1/rescan`, { method: 'POST' }));
+  const atRescan = await longestStall(url, rescan(url));
   return [
     `Longest stall of \`/healthz\`, ${number(size)} certificates`,
     `${seconds(atStart)} in the first scan, ${seconds(atRescan)} in a rescan`,

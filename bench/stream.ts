@@ -24,8 +24,8 @@ export async function openStream(url: string) {
 }
 
 /** Fetches a whole answer, which must be a success. */
-export async function download(url: string, init?: RequestInit): Promise<void> {
-  const response = await fetch(url, init);
+export async function download(url: string): Promise<void> {
+  const response = await fetch(url);
   await response.arrayBuffer();
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
 }
