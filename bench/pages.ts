@@ -25,7 +25,7 @@ async function pageRow(browser: Browser, url: string, name: string, path: string
 export async function pageRows({ url, posture }: Dashboard): Promise<Row[]> {
   const { findings, connections, certificates } = await posture();
   const root = certificates.find(({ subject, issuer }) => subject === issuer)!;
-  const lists = ['findings', 'connections', 'certificates', 'graph', 'coverage', 'drift'];
+  const lists = ['findings', 'connections', 'certificates', 'graph', 'coverage', 'drift', 'history'];
   const paths = {
     overview: '/',
     ...Object.fromEntries(lists.map((name) => [name, `/${name}`])),

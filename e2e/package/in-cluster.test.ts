@@ -1,6 +1,6 @@
 // Installs the chart on a real API server, and runs the installed tarball as its pod.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { catalog } from '@/lib/adapters';
@@ -109,13 +109,14 @@ test('the optional values reach the product', async () => {
     kube.secret('full', 'git', { 'git-credentials': 'https://reader:example@git.example.com\n' }),
     kube.configMap('full', 'desired', { 'shop.json': desired }),
   ]);
-  const { posture, env } = await deploy('full', {
+  const { posture, env, root } = await deploy('full', {
     clusterName: 'prod',
     otherClusters: [{ secretName: 'lab', contexts: ['lab'] }],
     trust: company.pem,
     served: { 'vendor.example.com:443': leaf(company, ['vendor.example.com']).pem },
     config: { 'expiry-warning-days': 45 },
     desired: { sources: ['prod=/desired'], gitSecretName: 'git' },
+    history: { persistent: true },
     networkPolicy: { enabled: true, metricsFrom: [{ podSelector: {} }], egress: [{ ports: [{ port: 443 }] }] },
     serviceMonitor: { enabled: true, labels: { release: 'monitoring' } },
     extraVolumes: [{ name: 'desired', configMap: { name: 'desired' } }],
@@ -131,6 +132,8 @@ test('the optional values reach the product', async () => {
   );
   expect(seen).toMatchObject({ gaps: [], clusters: [{ name: 'lab' }, { name: 'prod' }] });
   expect(frontOf(seen).verdict).toBe('trusted');
+
+  await waitFor('the history', () => readdirSync(join(root, 'var/lib/trustmap')).length > 0, 10_000);
 
   const loginFor = (host: string) =>
     execFileSync('git', ['credential', 'fill'], {
