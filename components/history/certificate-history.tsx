@@ -37,7 +37,7 @@ export function Replacements({ sha256 }: { sha256: string }): ReactNode {
 export function ReplacedCertificate({ sha256, otherwise }: { sha256: string; otherwise: ReactNode }): ReactNode {
   const { data, isFetching } = useCertificateHistory(sha256);
   const end = data?.replacements.find(({ before }) => before.sha256 === data.sha256);
-  if (!end) return isFetching ? <LoadingState /> : otherwise;
+  if (!end) return isFetching && !data ? <LoadingState /> : otherwise;
   const { before, after, at } = end;
   const later = data?.latest?.sha256 === after.sha256 ? undefined : data?.latest;
   return (

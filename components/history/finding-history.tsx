@@ -27,7 +27,7 @@ export function useFindingHistory(
     { ...cluster, ...pages },
     { enabled },
   );
-  return { history: (enabled && data) || undefined, isLoading: isFetching };
+  return { history: (enabled && data) || undefined, isLoading: isFetching && data !== null };
 }
 
 const lookOf = ({ end }: Past): Look => (end ? EVENT_LOOKS[end.successor ? 'became' : 'resolved'] : OUT_OF_SIGHT);

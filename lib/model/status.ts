@@ -30,3 +30,7 @@ export interface ScanStatus {
   clusters: ClusterSummary[];
   gaps: Gap[];
 }
+
+/** When the objects were read, if `--at` has them judged at another time. */
+export const projectedFrom = ({ scannedAt, judgedAt = scannedAt }: ScanStatus): string | undefined =>
+  judgedAt === scannedAt ? undefined : scannedAt;

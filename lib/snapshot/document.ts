@@ -9,7 +9,7 @@ import { FORMAT } from './signature';
 /** All that a posture is made from. */
 export interface Snapshot {
   evaluation: Evaluation;
-  /** Of sources that could not be read at all. */
+  /** Those that no cluster holds itself: sources that could not be read at all, and probes that could not be made. */
   gaps: Gap[];
 }
 

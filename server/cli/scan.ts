@@ -1,5 +1,6 @@
 import { toUtf8 } from '@/lib/manifests/encoding';
 import { isAtLeast, type Finding } from '@/lib/model/finding';
+import { projectedFrom } from '@/lib/model/status';
 import { newSince, parseBaseline, type Baseline } from '@/lib/report/baseline';
 import { FORMATS } from '@/lib/report/formats';
 import type { Report } from '@/lib/report/report';
@@ -30,7 +31,7 @@ export async function scan(settings: Settings): Promise<number> {
     posture,
     version,
     positionOf: (ref) => scanner.positionOf(ref),
-    projectedFrom: settings.at === undefined ? undefined : scanner.status().scannedAt,
+    projectedFrom: projectedFrom(scanner.status()),
     isNew: baseline && newSince(baseline, posture),
     terminal: stdout.isTTY ? { width: stdout.columns, colour: stdout.hasColors() } : undefined,
   };

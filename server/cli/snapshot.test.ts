@@ -32,6 +32,7 @@ test('a snapshot of the demo gives the same posture, from the same inputs', asyn
   await saveAtomically(file, text);
   const saved = await scannerOf({ from: [file] });
   expect(await firstScan(saved)).toEqual(before);
+  expect(saved.status().judgedAt).toBe(before.at);
   expect(JSON.parse(writeSnapshot(saved.snapshot(), '1.0.0')).content).toEqual(JSON.parse(text).content);
 }, 30_000);
 

@@ -65,6 +65,7 @@ export class Scanner implements RunningScanner {
   private readingDesired?: Promise<void>;
   private desiredAt = Date.now();
   private latest?: Posture;
+  private judged?: Evaluation;
   private revision = 0;
   /** A judgement blocks the server, so each is followed by as long a rest. */
   private restUntil = 0;
@@ -96,7 +97,7 @@ export class Scanner implements RunningScanner {
 
   posture(at?: number): Posture | undefined {
     if (at === undefined || !this.latest) return this.latest;
-    const posture = this.otherTimes.get(at) ?? this.evaluate(at);
+    const posture = this.otherTimes.get(at) ?? this.evaluate(this.inputs(at));
     this.otherTimes.delete(at);
     this.otherTimes.set(at, posture);
     for (const time of [...this.otherTimes.keys()].slice(0, -OTHER_TIMES_KEPT)) this.otherTimes.delete(time);
@@ -110,8 +111,8 @@ export class Scanner implements RunningScanner {
   /** What the latest posture is made from. Its clusters go on changing, so use it at once. */
   snapshot(): Snapshot {
     if (this.pending) this.judge();
-    const at = this.options.at ?? Date.parse(this.latest?.at ?? '');
-    return { evaluation: this.inputs(at), gaps: this.feeds.flatMap(({ gaps }) => gaps) };
+    const gaps = [...this.feeds.flatMap((feed) => feed.gaps), ...(this.options.probing?.prober.gaps() ?? [])];
+    return { evaluation: this.judged ?? this.inputs(Date.now()), gaps };
   }
 
   /** Where an object stands in the files that it was read from. */
@@ -213,10 +214,12 @@ export class Scanner implements RunningScanner {
     const started = Date.now();
     try {
       if (this.feeds.some(({ readAt }) => readAt !== undefined)) {
-        const posture = this.evaluate(this.options.at ?? Date.now());
+        const inputs = this.inputs(this.options.at ?? Date.now());
+        const posture = this.evaluate(inputs);
         if (!this.latest || !samePosture(this.latest, posture)) this.revision++;
         this.latest = posture;
         this.options.probing?.follow(this.inventory());
+        this.judged = inputs;
         for (const cluster of this.inventory()) cluster.isIdle = idleChurn(posture, cluster);
       }
       this.judgingFailure = undefined;
@@ -235,8 +238,8 @@ export class Scanner implements RunningScanner {
     return this.options.judge.inputs(this.inventory(), at, this.desired);
   }
 
-  private evaluate(at: number): Posture {
-    const posture = this.options.judge.evaluate(this.inputs(at));
+  private evaluate(inputs: Evaluation): Posture {
+    const posture = this.options.judge.evaluate(inputs);
     const unprobed = this.options.probing?.prober.gaps() ?? [];
     return { ...posture, gaps: [...this.feeds.flatMap(({ gaps }) => gaps), ...posture.gaps, ...unprobed] };
   }

@@ -51,7 +51,7 @@ async function load({ cluster, path }: FileInput, catalog: Catalog): Promise<Sna
 function sourcesOf({ evaluation: { inventory, readAt }, gaps }: Snapshot): Source[] {
   return inventory.map((cluster) => {
     const { name, origin } = cluster;
-    for (const gap of gaps) if (gap.cluster === name) cluster.setGap(gap.resource, gap.reason);
+    for (const gap of gaps) if (gap.cluster === name) cluster.setGap(gap.resource, gap.reason, JSON.stringify(gap));
     return { name, origin, readAt, read: () => Promise.resolve([cluster]) };
   });
 }

@@ -1,18 +1,13 @@
 import { viewRoute } from '@/app/api/view-route';
+import { projectedFrom } from '@/lib/model/status';
 import { html } from '@/lib/report/html';
 import { version } from '@/package.json';
 
 export const GET = viewRoute({}, (posture, _, scan) => {
-  const { scannedAt, judgedAt, pin } = scan.status();
-  const isProjected = posture !== scan.posture() || (judgedAt ?? scannedAt) !== scannedAt;
-  const report = {
-    posture,
-    version,
-    positionOf: () => undefined,
-    projectedFrom: isProjected ? scannedAt : undefined,
-    pin,
-  };
-  return new Response([...html(report)].join(''), {
+  const status = scan.status();
+  const from = posture === scan.posture() ? projectedFrom(status) : status.scannedAt;
+  const pieces = html({ posture, version, positionOf: () => undefined, projectedFrom: from, pin: status.pin });
+  return new Response([...pieces].join(''), {
     headers: {
       'Content-Type': 'text/html; charset=utf-8',
       'Content-Disposition': `attachment; filename="trustmap-report-${posture.at.replace(/[-:]/g, '')}.html"`,
