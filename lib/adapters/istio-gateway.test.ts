@@ -55,3 +55,8 @@ test('mutual TLS needs a CA', () => {
     verdictOf(proxy, credential, mutual, kube.secret('istio-system', 'shop-tls-cacert', { cacert: root.pem })),
   ).toBe('trusted');
 });
+
+test("a Gateway in Istio's own namespace is taken to stand beside its pods", () => {
+  const posture = judge(credential, { ...gateway(), metadata: { namespace: 'istio-system', name: 'shop' } });
+  expect(connectionOf(posture, 'Gateway', 'shop').verdict).toBe('trusted');
+});

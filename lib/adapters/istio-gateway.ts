@@ -88,23 +88,27 @@ function serveTls(
   if (!/^(SIMPLE|(OPTIONAL_)?MUTUAL)$/.test(mode) || !/^[\w.-]+$/.test(name)) {
     return unknownServing(`The server is in ${mode} mode, and takes no certificate from a Secret.`, ASK_THE_SERVER);
   }
-  if (!proxy) {
+  // Only a Gateway in one of Istio's own namespaces is likely to stand beside pods that were not seen.
+  const home = proxy?.ref.namespace ?? (from.ref.namespace?.startsWith('istio-') ? from.ref.namespace : undefined);
+  if (home === undefined) {
     return unknownServing(
       `Istio looks for Secret ${name} in the namespace of the gateway's pods, and which that is could not be told.`,
       "Include the Istio gateway's namespace in the scan, or ask the server with --probe.",
     );
   }
-  const pointer = { from, namespace: proxy.ref.namespace, name };
+  const pointer = { from, namespace: home, name };
   const pair = loadCredential(cluster, pointer);
+  const assumptions = proxy ? [] : [`The gateway's pods, which were not seen, run in namespace ${home}.`];
   if (pair.state === 'broken' && pair.fault.type === 'missing' && !pair.fault.reference.part) {
-    const note = `Istio reads ${code('credentialName')} from the namespace of the gateway's pods (${describeRef(proxy.ref)}), wherever the Gateway is.`;
-    return { ...RESET, faults: [{ ...pair.fault, note }] };
+    const note = `Istio reads ${code('credentialName')} from the namespace of the gateway's pods (${proxy ? describeRef(proxy.ref) : `presumably ${code(home)}`}), wherever the Gateway is.`;
+    return { ...RESET, assumptions, faults: [{ ...pair.fault, note }] };
   }
   if (pair.state !== 'found') return failedServing(pair, RESET);
-  if (mode === 'SIMPLE') return serveConfigured(pair.value);
+  const serving = { ...serveConfigured(pair.value), assumptions };
+  if (mode === 'SIMPLE') return serving;
   const ca = clientCa(cluster, pointer);
   if (ca.state === 'broken') return failedServing(ca, RESET);
-  return { ...serveConfigured(pair.value), clientAuth: { trust: { bundles: [ca] }, required: mode === 'MUTUAL' } };
+  return { ...serving, clientAuth: { trust: { bundles: [ca] }, required: mode === 'MUTUAL' } };
 }
 
 /** A selector reaches into every namespace. Of pods in several, those beside the Gateway are the ones meant. */

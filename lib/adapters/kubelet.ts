@@ -6,7 +6,8 @@ const KUBELET_PORT = 10250;
 const FARGATE_PROFILE = 'eks.amazonaws.com/fargate-profile';
 
 const intercept: Interceptor['intercept'] = ({ ref, specField, template }, port, name) => {
-  const onFargate = template.metadata?.labels?.[FARGATE_PROFILE] !== undefined;
+  const hasProfile = template.metadata?.labels?.[FARGATE_PROFILE] !== undefined;
+  const onFargate = hasProfile || template.spec?.nodeName?.startsWith('fargate-');
   if (port !== KUBELET_PORT || !(onFargate || template.spec?.hostNetwork)) return undefined;
   const where = onFargate
     ? 'On Fargate a pod has the address of its node'
@@ -19,7 +20,12 @@ const intercept: Interceptor['intercept'] = ({ ref, specField, template }, port,
       why: `${where}, where the kubelet already listens on port ${KUBELET_PORT}. The API server gets the kubelet's certificate.`,
       evidence: [
         onFargate
-          ? { ref, text: `Its pods carry the label ${code(FARGATE_PROFILE)}.` }
+          ? {
+              ref,
+              text: hasProfile
+                ? `Its pods carry the label ${code(FARGATE_PROFILE)}.`
+                : 'Its pods run on a Fargate node.',
+            }
           : { ref, field: `${specField}.hostNetwork`, text: 'Is true.' },
       ],
       fix: [

@@ -51,6 +51,8 @@ export type Fault =
       why: string;
       /** The controller is meant to share certificates, so this is only reported where the handshake fails. */
       byDesign?: boolean;
+      /** The loser's paths are dropped with its certificate. */
+      exclusive?: boolean;
     }
   | {
       type: 'protocol';

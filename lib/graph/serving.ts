@@ -12,7 +12,7 @@ export type Presentation =
   | { type: 'chain'; chain: NonEmpty<Certificate>; basis: Basis; description: string; pair?: LoadedPair }
   /** A leaf for `names` that the server signs in memory with `issuer`. */
   | { type: 'minted'; issuer: LoadedPair; names: string[]; description: string }
-  /** A self-signed certificate that the server makes at start, such as an ingress controller's fallback. */
+  /** A certificate that is known only by its names and suits no caller, such as the fallback that a controller signs at start. */
   | { type: 'throwaway'; names: string[]; description: string; fix?: FixStep[] }
   /** No handshake takes place. The serving's faults say why; `error` is what the client sees. */
   | { type: 'nothing'; error?: string }

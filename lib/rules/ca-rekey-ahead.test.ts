@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { authority, leaf } from '@/test/certificates';
+import { authority, DAY, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
 import { certificate } from '@/test/cert-manager';
 import { applyFix, findingOf, findingsOf, scan } from '@/test/scan';
@@ -35,3 +35,20 @@ it.each([{}, { rotationPolicy: 'Never', version: 'v1.18.2' }, { rotationPolicy: 
     expect(findingsOf(scan(estate(options)), RULE)).toEqual([]);
   },
 );
+
+it.each([
+  [{}, 10],
+  [{ renewBefore: '360h0m0s' }, 25],
+  [{ renewBeforePercentage: 20 }, 22],
+])('works out the renewal from %o when there is no status', (spec, days) => {
+  const brief = authority('brief-ca', { from: -50, to: 40 });
+  const { breaksAt = '' } = findingOf(
+    scan([
+      kube.tlsSecret('guard', 'ca-tls', [brief]),
+      certificate('ca', { spec: { isCA: true, privateKey: { rotationPolicy: 'Always' }, ...spec } }),
+      kube.tlsSecret('guard', 'policy-tls', [leaf(brief, ['policy.guard.svc'])]),
+    ]),
+    RULE,
+  );
+  expect((Date.parse(breaksAt) - Date.now()) / DAY).toBeCloseTo(days, 1);
+});

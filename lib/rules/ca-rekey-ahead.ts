@@ -1,10 +1,12 @@
 import { groupBy } from '@/lib/collections';
 import { instead } from '@/lib/fix/kubectl';
+import type { Writer } from '@/lib/graph/facts/upkeep';
 import { leafHeldBy } from '@/lib/graph/held';
 import { perWorld } from '@/lib/graph/world';
 import { writersOf } from '@/lib/graph/writers';
 import { intendedLeaf } from '@/lib/material/key-pair';
 import { storeOf } from '@/lib/material/store';
+import type { Certificate } from '@/lib/pki/certificate';
 import { labelOf } from '@/lib/pki/label';
 import { DAY, relativeTime, utcTime } from '@/lib/text/time';
 import { count } from '@/lib/text/words';
@@ -25,6 +27,10 @@ const bySigner = perWorld((world) => {
   return groupBy(signed, ({ issuer }) => issuer.publicKey.fingerprint);
 });
 
+function renewalOf(writer: Writer | undefined, { notBefore, notAfter }: Certificate): number | undefined {
+  return writer?.renewsAt ?? (writer?.renewsBefore && notAfter - writer.renewsBefore(notAfter - notBefore));
+}
+
 export const caRekeyAhead = defineRule({
   id: 'ca-rekey-ahead',
   summary: 'A CA will get a new key before the certificates under it are reissued.',
@@ -32,11 +38,13 @@ export const caRekeyAhead = defineRule({
   details:
     'cert-manager does not reissue leaves when their CA is renewed, and since 1.18 a renewal makes a new key by default.',
   check: ({ world, policy }) =>
-    world.facts('writer').flatMap(({ target, by, label, renewsAt, rekeys }): Draft[] => {
+    world.facts('writer').flatMap((writer): Draft[] => {
+      const { target, by, label, rekeys } = writer;
       const ca = rekeys && leafHeldBy(world, target);
+      const renewsAt = ca && renewalOf(writer, ca);
       if (!ca?.isCA || !rekeys || renewsAt === undefined) return [];
       const left = (bySigner(world).get(ca.publicKey.fingerprint) ?? []).filter(
-        ({ leaf, place }) => (writersOf(world, place.ref)[0]?.renewsAt ?? leaf.notAfter) > renewsAt,
+        ({ leaf, place }) => (renewalOf(writersOf(world, place.ref)[0], leaf) ?? leaf.notAfter) > renewsAt,
       );
       const [first] = left;
       if (!first) return [];

@@ -30,6 +30,8 @@ export const noWorseThan = (severity: Severity, limit: Severity = 'critical'): S
 export const bySeverity = (a: { severity: Severity }, b: { severity: Severity }): number =>
   SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
 
+const MASKED = 'The handshake succeeds for now, but not with the certificate that was meant.';
+
 const indexes = new WeakMap<Graph['handshakes'], Map<Fault['type'], NonEmpty<Occurrence>>>();
 
 function indexOccurrences({ world, handshakes }: Graph): Map<Fault['type'], NonEmpty<Occurrence>> {
@@ -38,8 +40,17 @@ function indexOccurrences({ world, handshakes }: Graph): Map<Fault['type'], NonE
     for (const exchange of whole.exchanges) {
       const { verdict, faults } = exchange.outcome;
       const severity = noWorseThan(verdict === 'fails' ? 'critical' : 'warning', whole.client.gravity);
-      for (const fault of faults)
-        addTo(index, fault.type, { fault, cluster: whole.cluster, severity, handshake: { ...whole, ...exchange } });
+      for (const fault of faults) {
+        const isMasked = verdict === 'trusted' && exchange.answer.serving.faults?.includes(fault);
+        const handshake = { ...whole, ...exchange };
+        addTo(index, fault.type, {
+          fault,
+          cluster: whole.cluster,
+          severity,
+          handshake,
+          consequence: isMasked ? MASKED : undefined,
+        });
+      }
     }
   }
   for (const { fault, cluster, severity, consequence } of world.facts('fault')) {

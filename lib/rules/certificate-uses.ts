@@ -4,6 +4,8 @@ import { getOrCreate, minBy, uniqueBy } from '@/lib/collections';
 import { replaceStored } from '@/lib/fix/reissue';
 import type { Graph } from '@/lib/graph';
 import type { Handshake } from '@/lib/graph/handshake';
+import { loadPool } from '@/lib/graph/judge/pool';
+import { lastAnchorOf } from '@/lib/graph/judge/unseen';
 import type { World } from '@/lib/graph/world';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { intendedLeaf } from '@/lib/material/key-pair';
@@ -33,10 +35,21 @@ type Reliance = { path: readonly Certificate[] } & (
   { handshake: Handshake } | { cluster: string; pair?: StoredPair; bundle?: Stored }
 );
 
-function verifiedPaths(handshake: Handshake): Reliance[] {
+/** Whatever an unseen peer presents, it verifies no longer than the pool's last CA lasts. */
+function unseenPaths(world: World, { client, pool, answer, outcome }: Handshake): Certificate[][] {
+  const { presents, clientAuth } = answer.serving;
+  const pools = [
+    ...(presents.type === 'unknown' && client.checks.mode === 'full' ? [pool] : []),
+    ...(clientAuth?.required && !outcome.identity?.paths[0] ? [loadPool(world, clientAuth.trust)] : []),
+  ];
+  return pools.flatMap((each) => lastAnchorOf(each) ?? []).map((anchor) => [anchor]);
+}
+
+function verifiedPaths(world: World, handshake: Handshake): Reliance[] {
   const verifies = handshake.client.checks.mode !== 'skipped';
   return handshake.exchanges
     .flatMap(({ outcome }) => [verifies ? outcome.server?.paths[0] : undefined, outcome.identity?.paths[0]])
+    .concat(unseenPaths(world, handshake))
     .flatMap((path) => (path ? [{ path, handshake }] : []));
 }
 
@@ -58,7 +71,7 @@ const reliances = new WeakMap<World, Reliance[]>();
 
 const reliancesOf = ({ world, handshakes }: Graph): Reliance[] =>
   getOrCreate(reliances, world, () => {
-    const verified = handshakes.flatMap(verifiedPaths);
+    const verified = handshakes.flatMap((handshake) => verifiedPaths(world, handshake));
     const judged = new Set(verified.map(({ path }) => path[0]));
     return [...verified, ...world.inventory.flatMap((cluster) => storedPaths(world, cluster, judged))];
   });

@@ -26,3 +26,13 @@ it.each([
   expect(finding.severity).not.toBe('info');
   expect(objectsOf(finding)).toContain(object);
 });
+
+it('leaves a swapped pair to unreadable-material', () => {
+  const swapped = kube.secret(
+    'shop',
+    'tls',
+    { 'tls.crt': shop.keyPem, 'tls.key': shop.pem },
+    { type: 'kubernetes.io/tls' },
+  );
+  expect(scan([swapped]).findings.map(({ rule }) => rule)).toEqual(['unreadable-material']);
+});

@@ -1,3 +1,4 @@
+import { loadPair, type KeyPair } from '@/lib/material/key-pair';
 import { storeOf } from '@/lib/material/store';
 import { describeStored, type Stored } from '@/lib/material/stored';
 import { describeRef, localKey } from '@/lib/model/ref';
@@ -14,6 +15,13 @@ function isExposed({ place, key, value }: Stored<Material>): boolean {
   if (place.ref.kind === 'Secret') return PUBLIC_KEY_NAME.test(key);
   // An API that has a field for an inline key, as a Route does, means it to be there.
   return place.ref.kind === 'ConfigMap' || key !== 'key';
+}
+
+/** `unreadable-material` reports that, and swapping the two back ends it. */
+function isSwappedInto({ place, value }: Stored<Material>, pair: KeyPair): boolean {
+  if (place.ref.kind !== 'Secret' || pair.certificate.value !== value) return false;
+  const loaded = loadPair(pair);
+  return loaded.state === 'broken' && loaded.fault.type === 'unloadable' && loaded.fault.problem === 'swapped';
 }
 
 function draftFor(stored: Stored<Material>): Draft {
@@ -52,5 +60,9 @@ export const privateKeyExposed = defineRule({
   severity: '`warning`.',
   details: "Looks in ConfigMaps, `caBundle` fields, environment values, and a Secret's `tls.crt` and CA keys.",
   check: ({ world }) =>
-    world.inventory.flatMap((cluster) => storeOf(cluster).materials.filter(isExposed).map(draftFor)),
+    world.inventory.flatMap((cluster) => {
+      const { materials, pairs } = storeOf(cluster);
+      const exposed = materials.filter(isExposed);
+      return exposed.filter((stored) => !pairs.some((pair) => isSwappedInto(stored, pair))).map(draftFor);
+    }),
 });

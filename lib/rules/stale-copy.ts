@@ -55,7 +55,7 @@ export const staleCopy = defineRule({
         identity: [localKey(source.place.ref)],
         severity: 'warning',
         title: `${copies.length === 1 ? `${describeRef(copy.place.ref)} is a stale copy` : `${count(copies.length, 'object')} are stale copies`} of ${describeRef(source.place.ref)}`,
-        explanation: `${label} should keep ${named(copy.place.ref)} in step with ${named(source.place.ref)}, but the copy lacks the ${namedCertificate(certificate)} that the source holds now.`,
+        explanation: `${label} should keep ${named(copy.place.ref)} in step with ${named(source.place.ref)}, but the copy lacks the certificate ${namedCertificate(certificate)} that the source holds now.`,
         consequence:
           'Whatever uses the copy misses the change, and fails when the earlier certificate expires or is withdrawn.',
         related: [source.place.ref, ...copies.map(({ place }) => place.ref)],

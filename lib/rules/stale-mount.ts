@@ -21,7 +21,7 @@ function draftsFor(cluster: Cluster, workload: Workload, handshakes: readonly Ha
     identity: [localKey(stored.place.ref), localKey(ref)],
     severity: 'warning',
     title: `${describeRef(ref)} mounts ${describeRef(stored.place.ref)} by subPath, and missed its renewal`,
-    explanation: `${namedValue(stored)} has a certificate from ${utcTime(certificate.notBefore)}. ${count(pods.length, 'pod')} of ${named(ref)} started before that, and the kubelet never updates a ${code('subPath')} mount, so the earlier file is still in place.`,
+    explanation: `${namedValue(stored)} has a certificate from ${utcTime(certificate.notBefore)}. ${ref.kind === 'Pod' ? '' : `${count(pods.length, 'pod')} of `}${named(ref)} started before that, and the kubelet never updates a ${code('subPath')} mount, so the earlier file is still in place.`,
     consequence: 'The pods go on using the earlier certificate, and fail when it expires or its CA is withdrawn.',
     handshakes: handshakes.filter(({ answer, client }) => sameRef(answer.workload ?? client.declaredAt.ref, ref)),
     related: [ref, ...pods.map((pod) => cluster.ref(pod))],

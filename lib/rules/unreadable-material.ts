@@ -31,7 +31,7 @@ function repairSteps(
     complete &&
     storeCertificates(
       world,
-      `Store the same certificates as plain PEM, as this command does. To keep it from coming back: ${remedy.charAt(0).toLowerCase()}${remedy.slice(1)}`,
+      `Store the same certificates as plain PEM, as this command does, and correct the source too. ${remedy}`,
       stored,
       stored.value.certificates,
     );

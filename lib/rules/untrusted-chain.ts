@@ -11,6 +11,7 @@ import { describeStored } from '@/lib/material/stored';
 import type { Evidence, FixStep } from '@/lib/model/finding';
 import { describeRef, localKey, type Ref } from '@/lib/model/ref';
 import { labelOf, nameLabel } from '@/lib/pki/label';
+import { isIpAddress } from '@/lib/pki/names';
 import { code, count, listOf } from '@/lib/text/words';
 import { addToBundle, anchorFor, trustSteps } from './anchor';
 import { causesOf, type Cause, type Occurrence } from './causes';
@@ -83,28 +84,30 @@ function poolEvidence({ bundles }: Pool, { client }: Handshake): Evidence[] {
 }
 
 function diagnose(
-  { error }: Untrusted,
+  { error, side }: Untrusted,
   pool: Pool,
   verifier: string,
   peer: string,
+  setting?: string,
 ): Pick<Draft, 'title' | 'explanation'> {
   const issuer = nameLabel(error.culprit.issuer);
   const [bundle] = pool.bundles;
+  const whose = side === 'client' ? 'the client certificate ' : '';
   if (!bundle) {
     return {
-      title: `${verifier} was never given the CA of ${peer}`,
-      explanation: `The chain of ${code(peer)} ends at the private CA ${code(issuer)}. No CA is configured, so only the public roots are trusted.`,
+      title: `${verifier} was never given the CA of ${whose}${peer}`,
+      explanation: `The chain of ${whose}${code(peer)} ends at the private CA ${code(issuer)}. ${setting ? `${code(setting)} is empty` : 'No CA is configured'}, so only the public roots are trusted.`,
     };
   }
   if (error.namesake) {
     return {
       title: `${describeStored(bundle)} holds a CA named ${issuer}, but with another key`,
-      explanation: `The chain of ${code(peer)} was signed by a CA named ${code(issuer)}, and ${namedValue(bundle)} has a CA of that name with another key. One of the two was made anew, and the other side did not follow.`,
+      explanation: `The chain of ${whose}${code(peer)} was signed by a CA named ${code(issuer)}, and ${namedValue(bundle)} has a CA of that name with another key. One of the two was made anew, and the other side did not follow.`,
     };
   }
   return {
-    title: `${describeStored(bundle)} lacks the CA of ${peer}`,
-    explanation: `The chain of ${code(peer)} leads up to ${code(issuer)}, and no CA in ${namedValue(bundle)} has signed any certificate of it. If ${code(issuer)} is an intermediate, the server may instead be leaving it out.`,
+    title: `${describeStored(bundle)} lacks the CA of ${whose}${peer}`,
+    explanation: `The chain of ${whose}${code(peer)} leads up to ${code(issuer)}, and no CA in ${namedValue(bundle)} has signed any certificate of it. If ${code(issuer)} is an intermediate, the server may instead be leaving it out.`,
   };
 }
 
@@ -119,7 +122,9 @@ function supplySteps(world: World, fault: Untrusted, handshakes: Handshake[], po
       : addToBundle(world, pool, anchor);
   });
   if (steps.length > 0) return uniqueBy(steps, (step) => step.code ?? step.text);
-  const where = pool.bundles[0] ? namedValue(pool.bundles[0]) : "the client's CA setting";
+  const setting = handshakes[0]?.client.caSetting;
+  const unset = setting ? code(setting) : "the client's CA setting";
+  const where = pool.bundles[0] ? namedValue(pool.bundles[0]) : unset;
   return [
     {
       text: `Get the CA ${code(nameLabel(fault.error.culprit.issuer))} that signed ${namedCertificate(fault.error.culprit)} from whoever issued it, and put it into ${where}. No object that was read holds it. Or have the certificate issued again by a CA that is already trusted.`,
@@ -133,12 +138,20 @@ function notTrusted(world: World, { fault, draft }: Cause<Untrusted>, handshake:
   const pool = fault.side === 'client' && clientAuth ? loadPool(world, clientAuth.trust) : handshake.pool;
   const peer =
     fault.side === 'client'
-      ? `the client certificate ${labelOf(fault.error.path[0] ?? fault.error.culprit)}`
-      : handshake.name;
+      ? labelOf(fault.error.path[0] ?? fault.error.culprit)
+      : isIpAddress(handshake.name)
+        ? handshake.responder.host
+        : handshake.name;
   const { culprit, namesake } = fault.error;
   return {
     ...draft,
-    ...diagnose(fault, pool, fault.side === 'client' ? handshake.responder.label : declarers(handshakes), peer),
+    ...diagnose(
+      fault,
+      pool,
+      fault.side === 'client' ? handshake.responder.label : declarers(handshakes),
+      peer,
+      handshake.client.caSetting,
+    ),
     certificates: namesake ? [culprit, namesake] : [culprit],
     evidence: [...poolEvidence(pool, handshake), ...presentedEvidence(handshake)],
     fix: supplySteps(world, fault, handshakes, pool),

@@ -32,10 +32,11 @@ it.each([
   expect(verdictsOf(scan(objects))).toEqual(['trusted']);
 });
 
-it.each([{ podSpec: { hostNetwork: true } }, { podLabels: { 'eks.amazonaws.com/fargate-profile': 'default' } }])(
-  'finds the kubelet on port 10250 with %o',
-  (options) => {
-    const posture = scan(kube.admissionWebhook({ server: { targetPort: 10250, ...options } }));
-    expect(findingOf(posture, RULE).title).toBe('The kubelet answers in place of Service guard/policy');
-  },
-);
+it.each([
+  { podSpec: { hostNetwork: true } },
+  { podSpec: { nodeName: 'fargate-ip-192-0-2-10.ec2.internal' } },
+  { podLabels: { 'eks.amazonaws.com/fargate-profile': 'default' } },
+])('finds the kubelet on port 10250 with %o', (options) => {
+  const posture = scan(kube.admissionWebhook({ server: { targetPort: 10250, ...options } }));
+  expect(findingOf(posture, RULE).title).toBe('The kubelet answers in place of Service guard/policy');
+});

@@ -3,10 +3,12 @@ import { commandStep, jsonPointer, kubectlOn, patchStep } from '@/lib/fix/kubect
 import type { Client, Target, WantedAnchor } from '@/lib/graph/facts/client';
 import type { Fault } from '@/lib/graph/faults';
 import { goTlsError } from '@/lib/graph/go-error';
+import { isHeadless } from '@/lib/graph/resolve/service';
 import type { Cluster } from '@/lib/inventory/cluster';
+import { Service } from '@/lib/inventory/kinds/network';
 import { found } from '@/lib/material/references';
 import type { FixStep } from '@/lib/model/finding';
-import type { Place } from '@/lib/model/ref';
+import { qualifiedName, type Place } from '@/lib/model/ref';
 import { labelOf } from '@/lib/pki/label';
 import { toPem } from '@/lib/pki/pem';
 import { shellWord } from '@/lib/text/shell';
@@ -65,9 +67,28 @@ export function setCaBundle(
   };
 }
 
+function routingDoubt(cluster: Cluster, target: Target): Client['doubt'] {
+  const service = target.type === 'service' ? cluster.get(Service, target.namespace, target.name) : undefined;
+  if (!service || !isHeadless(service)) return undefined;
+  return {
+    reason: `Service ${qualifiedName(service.metadata)} is headless. Only an API server with --enable-aggregator-routing reaches it; any other logs: cannot route to service with ClusterIP "None".`,
+    settledBy: 'Give the Service a cluster IP, which every API server can route to.',
+  };
+}
+
 type Dialling = Pick<
   Client,
-  'type' | 'declaredAt' | 'label' | 'fromControlPlane' | 'target' | 'trust' | 'checks' | 'assumptions' | 'remedies'
+  | 'type'
+  | 'declaredAt'
+  | 'label'
+  | 'fromControlPlane'
+  | 'target'
+  | 'trust'
+  | 'caSetting'
+  | 'doubt'
+  | 'checks'
+  | 'assumptions'
+  | 'remedies'
 >;
 
 /** The part of a client that a `clientConfig` decides. Undefined when it names no target. */
@@ -85,11 +106,13 @@ export function dialling(
       declaredAt: place,
       label: 'kube-apiserver',
       fromControlPlane: true,
+      caSetting: 'caBundle',
       target,
       trust: caBundle
         ? { bundles: [found({ place: below(place, 'caBundle'), key: 'caBundle', value: caBundle })] }
         : { bundles: [], besides: 'public' },
       checks: { mode: 'full' },
+      doubt: routingDoubt(cluster, target),
       assumptions: caBundle
         ? []
         : ["With no caBundle the API server uses its machine's roots, which are taken to be the public ones."],

@@ -135,3 +135,10 @@ it("verifies a Vault issuer's server against its bundle", () => {
   expect(verdictsOf(scan(dialling(ca.pem)))).toEqual(['trusted']);
   expect(verdictsOf(scan(dialling(authority('other').pem)))).toEqual(['fails']);
 });
+
+it('finds an Issuer that stands in another namespace, also in manifests that were never applied', () => {
+  const misplaced = { ...issuer(), metadata: { namespace: 'default', name: 'issuer' } };
+  expect(textOf(findingOf(scan([secret, certificate('policy'), misplaced]), 'reference-missing'))).toContain(
+    '`default`',
+  );
+});

@@ -7,6 +7,7 @@ import type { Evidence, FixStep } from '@/lib/model/finding';
 import { qualifiedName, type Ref } from '@/lib/model/ref';
 import { isIpAddress } from '@/lib/pki/names';
 import { shellCommand } from '@/lib/text/shell';
+import { HOUR, MINUTE } from '@/lib/text/time';
 import { code } from '@/lib/text/words';
 import { controllerOf } from './controller';
 import { Certificate, ClusterIssuer, GROUP, Issuer } from './kinds';
@@ -71,6 +72,16 @@ function rekeying(cluster: Cluster, certificate: Certificate): Writer['rekeys'] 
   };
 }
 
+const UNITS: Record<string, number> = { h: HOUR, m: MINUTE, s: 1000 };
+
+/** cert-manager ignores a `renewBefore` that is not shorter than the lifetime. */
+function renewalMargin({ spec = {} }: Certificate, lifetime: number): number {
+  const parts = [...(spec.renewBefore ?? '').matchAll(/([\d.]+)([hms])/g)];
+  const stated = parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNITS[unit] ?? 0), 0);
+  if (stated > 0 && stated < lifetime) return stated;
+  return spec.renewBeforePercentage ? (lifetime * spec.renewBeforePercentage) / 100 : lifetime / 3;
+}
+
 function writerOf(cluster: Cluster, certificate: Certificate, secretName: string, issuer: Issuer | undefined): Writer {
   const { spec = {}, status, metadata } = certificate;
   const ref = cluster.ref(certificate);
@@ -82,6 +93,7 @@ function writerOf(cluster: Cluster, certificate: Certificate, secretName: string
     by: ref,
     label: LABEL,
     renewsAt: Date.parse(status?.renewalTime ?? '') || undefined,
+    renewsBefore: (lifetime) => renewalMargin(certificate, lifetime),
     trouble: {
       evidence: [...complaints(cluster, certificate), ...complaints(cluster, issuer)],
       inspect: [commandStep('See where the issuance is stuck, and mend that first.', look)],
@@ -109,8 +121,10 @@ export function* certificateFacts(cluster: Cluster): Iterable<Fact> {
     const issuer = issuerOf(cluster, certificate);
     const secretName = certificate.spec?.secretName;
     if (secretName) yield writerOf(cluster, certificate, secretName, valueOf(issuer));
-    // A chart's manifests often leave the issuer to the platform, so only a Certificate that was applied counts.
-    if (issuer?.state === 'broken' && (certificate.status ?? certificate.metadata.creationTimestamp)) {
+    // A chart's manifests often leave the issuer to the platform, so it must have been applied, or be misplaced.
+    const isMisplaced =
+      issuer?.state === 'broken' && issuer.fault.type === 'missing' && issuer.fault.elsewhere.length > 0;
+    if (issuer?.state === 'broken' && (isMisplaced || (certificate.status ?? certificate.metadata.creationTimestamp))) {
       yield {
         type: 'fault',
         cluster: cluster.name,

@@ -59,10 +59,11 @@ function explained(cluster: Cluster, annotation: string, problem: Unresolved, na
       qualifiedName(twin),
     ),
   ];
+  const why = fault.reference.to.namespace ? 'leads there' : `must be ${code('namespace/name')}`;
   return broken({
     ...fault,
     fix,
-    note: `${code(annotation)} leads there, so ${LABEL} leaves ${code('caBundle')} as it is.`,
+    note: `${code(annotation)} ${why}, so ${LABEL} leaves ${code('caBundle')} as it is.`,
   });
 }
 
@@ -75,7 +76,7 @@ function problemOf(cluster: Cluster, ref: Ref, annotation: string, value: string
       .list(kind)
       .filter(({ metadata }) => metadata.name === value)
       .map((object) => cluster.ref(object));
-    const to = { cluster: cluster.name, kind: kind.kind, namespace: '(no namespace)', name: value };
+    const to = { cluster: cluster.name, kind: kind.kind, name: value };
     return explained(cluster, annotation, broken({ type: 'missing', reference: { from, to }, elsewhere }), value);
   }
   const ca = caOf(cluster, annotation, from, namespace, name);

@@ -20,6 +20,8 @@ export const Certificate = defineKind(resource('Certificate', true), {
     dnsNames: list(text),
     ipAddresses: list(text),
     isCA: flag,
+    renewBefore: text,
+    renewBeforePercentage: integer,
     privateKey: fields({ rotationPolicy: text }),
   }),
   status: fields({ conditions, renewalTime: text, failedIssuanceAttempts: integer }),

@@ -4,7 +4,7 @@ import type { FixStep, Severity } from '@/lib/model/finding';
 import { describeRef, type Place } from '@/lib/model/ref';
 import { code } from '@/lib/text/words';
 import type { Process } from '@/lib/workloads/process';
-import { environmentOf } from '@/lib/workloads/settings';
+import { environmentOf, type Setting } from '@/lib/workloads/settings';
 import { skipBy, type Dialling, type Skip } from './dialling';
 import { hostIn, removeStep, replaceStep, supplyCa, valueIn } from './edits';
 import { logLineFor, type Library } from './log-lines';
@@ -41,7 +41,17 @@ function checksOf({ transport, skip }: Dialling): Checks {
   return skip ? { mode: 'skipped', at: skip.setting.place } : { mode: transport === 'tls' ? 'full' : transport };
 }
 
-function verifyStep(process: Process, { setting, on }: Skip): FixStep {
+/** curl's `-k` may share a word with other flags, which must stay. */
+function dropShortSkip(process: Process, setting: Setting): FixStep {
+  const text = `Turn verification on: take out ${code('-k')}.`;
+  const others = setting.name.replace('k', '');
+  return others
+    ? replaceStep(process, text, setting, new RegExp(String.raw`-${setting.name}\b`), `-${others}`)
+    : removeStep(process, text, setting);
+}
+
+function verifyStep(process: Process, { setting, on }: Skip, program: string | undefined): FixStep {
+  if (program === 'curl' && setting.name !== 'insecure') return dropShortSkip(process, setting);
   const { name, text = '', stored, inUrl } = setting;
   const isBareFlag = !stored && !inUrl && text === 'true';
   if (on === undefined || isBareFlag)
@@ -84,7 +94,10 @@ function remediesOf(process: Process, dialling: Dialling): Remedies {
           ]
         : [];
     },
-    verify: (anchor) => [...(anchor ? trust(anchor) : []), ...(skip ? [verifyStep(process, skip)] : [])],
+    verify: (anchor) => [
+      ...(anchor ? trust(anchor) : []),
+      ...(skip ? [verifyStep(process, skip, dialling.program)] : []),
+    ],
     protocol(mismatch) {
       if (mismatch !== 'plaintext-to-tls' || address.scheme !== 'http') return [];
       return [replaceStep(process, 'Dial the port with TLS.', at, /http:\/\//, 'https://')];

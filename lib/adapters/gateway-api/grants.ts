@@ -55,7 +55,10 @@ export function permitted(
 
   const to = { cluster: cluster.name, kind, namespace, name };
   const wanted = `${from.ref.kind}s of namespace ${code(from.ref.namespace ?? '')} use this ${kind}`;
-  const present = grants.length > 0 ? ` It has only ${listOf(grants.map(({ metadata }) => code(metadata.name)))}.` : '';
+  const present =
+    grants.length > 0
+      ? ` The grants there allow other things: ${listOf(grants.map(({ metadata }) => code(metadata.name)))}.`
+      : '';
   return broken({
     type: 'not-permitted',
     reference: { from, to },

@@ -4,6 +4,7 @@ import { servePair, unknownServing, type Serving } from '@/lib/graph/serving';
 import type { Needs } from '@/lib/inventory/catalog';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { ConfigMap } from '@/lib/inventory/kinds/storage';
+import { Deployment } from '@/lib/inventory/kinds/workloads';
 import { followTlsSecret } from '@/lib/material/key-pair';
 import type { Pointer } from '@/lib/material/references';
 import type { Process } from '@/lib/workloads/process';
@@ -60,6 +61,16 @@ export const controllerUnseen = (label: string): Serving =>
     `${label} serves its default certificate here, and the workload that would name it was not seen.`,
     "Include the ingress controller's namespace in the scan, or ask the server with --probe.",
   );
+
+/**
+ * What stands in for a host's own certificate when that cannot be served. If every namespace was read and no workload
+ * in them names a default certificate, the controller is taken to be as it ships.
+ */
+export function standIn({ cluster, process }: Site, configured: Serving, shipped: Serving): Serving {
+  if (process || cluster.whyNotRead(Deployment) || configured.presents.type !== 'unknown') return configured;
+  const assumption = 'The controller, whose workload was not identified, has no default certificate for this host.';
+  return { ...shipped, assumptions: [assumption, ...(shipped.assumptions ?? [])] };
+}
 
 /** The object that a flag names as `namespace/name`. */
 function pointerIn({ text, place }: Setting): Pointer | undefined {

@@ -203,3 +203,50 @@ describe('cloud balancers', () => {
     expect(alarms(judge(objects))).toEqual([]);
   });
 });
+
+describe.each([
+  ['k8s.io/ingress-nginx', 'Fake Certificate'],
+  ['traefik.io/ingress-controller', 'TRAEFIK DEFAULT CERT'],
+])('%s without its workload', (controller, builtIn) => {
+  const other = kube.tlsSecret('shop', 'other', [leaf(root, ['other.example.com'])]);
+  const objects = [...base, other, kube.ingressClass('main', controller), shop('other', 'main')];
+
+  test('is taken as shipped when every namespace was read', () => {
+    expect(hop(objects).verdict).toBe('fails');
+    expect(textOf(findingOf(judge(objects), 'name-not-covered'))).toContain(builtIn);
+  });
+
+  test('may have a default certificate in a namespace that was not read', () => {
+    const [front] = connectionsOf(scan(objects, { namespaces: ['shop'] }), 'Ingress', 'shop');
+    expect(front?.verdict).toBe('unknown');
+  });
+});
+
+test('F5 rejects a second Ingress for a host, even with the same certificate', () => {
+  const f5 = kube.ingressClass('f5', 'nginx.org/ingress-controller');
+  const posture = judge([...base, f5, shop('good', 'f5'), older('f5', HOST, 'good')]);
+  expect(findingOf(posture, 'host-shadowed').consequence).toContain('paths of Ingress `shop/shop`');
+});
+
+describe("GKE's ManagedCertificate", () => {
+  const site = (domain: string, name = 'managed', more?: kube.Labels) => [
+    ...base,
+    kube.object('networking.gke.io/v1', 'ManagedCertificate', 'shop', 'managed', { spec: { domains: [domain] } }),
+    shop(null, null, { 'networking.gke.io/managed-certificates': name, ...more }),
+  ];
+
+  test('fails a host that it does not list, until that is added', () => {
+    const objects = site('www.example.com');
+    expect(hop(objects).verdict).toBe('fails');
+    expect(hop(applyFix(objects, findingOf(judge(objects), 'name-not-covered'))).verdict).toBe('unknown');
+  });
+
+  test('is reported when it is missing', () => {
+    expect(findingOf(judge(site(HOST, 'gone')), 'reference-missing').title).toContain('ManagedCertificate shop/gone');
+  });
+
+  test('need not list a host that a pre-shared certificate may cover', () => {
+    const preShared = { 'ingress.gcp.kubernetes.io/pre-shared-cert': 'wildcard' };
+    expect(alarms(judge(site('www.example.com', 'managed', preShared)))).toEqual([]);
+  });
+});

@@ -17,8 +17,7 @@ import { plainHttp, REJECTED, withFault, type Door } from '../edge/door';
 import { controllerUnseen, flaggedConfigMap, serveFlaggedSecret, type Controller, type Site } from './controller';
 import type { Ingress } from './kinds';
 import { upstreamLogLine } from './nginx-log';
-import { overruled } from './shadow';
-import { entryMeantFor, listHostStep, perHost, type Claim, type TlsEntry } from './spec';
+import { backendsOf, entryMeantFor, listHostStep, perHost, type Claim, type TlsEntry } from './spec';
 
 const LABEL = 'F5 NGINX';
 const CONTROLLER = 'nginx.org/ingress-controller';
@@ -98,6 +97,17 @@ function withoutHttp2({ cluster, process }: Site): Serving['http1Only'] {
 const servicesIn = (ingress: Ingress, annotation: string): string[] =>
   annotationOf(ingress, annotation)?.split(',') ?? [];
 
+/** Set when no Ingress of the host has its requests forwarded as gRPC. */
+function withoutGrpc({ cluster, claims }: Site, { host, ingress }: Claim): Serving['http1Only'] {
+  if (claims.get(host)?.some((claim) => annotationOf(claim.ingress, GRPC_SERVICES))) return undefined;
+  const services = unique(backendsOf(cluster, ingress, host).map(({ target }) => target.name));
+  return {
+    why: `${LABEL} forwards requests for this host as HTTP/1.1, since ${code(GRPC_SERVICES)} lists no Service.`,
+    error: 'unexpected HTTP status code received from server: 502 (Bad Gateway)',
+    fix: [annotateStep(cluster, 'Mark the backend as gRPC.', ingress, { [GRPC_SERVICES]: services.join(',') })],
+  };
+}
+
 function hop(site: Site, ingress: Ingress, backend: Backend, http1Only: Serving['http1Only']): Hop {
   const { name } = backend.target;
   const toggle = (annotation: string, text: string): FixStep => {
@@ -146,18 +156,21 @@ export const f5: Controller = {
       const [owner = claim] = owners(claim.host);
       const secure = (): Serving => {
         const serving = serve(site, owner);
-        if (owner === claim || isMinion(claim)) return serving;
-        return overruled(claim.host, entryOf(claim), {
-          by: owner.place,
-          serving,
+        if (owner.ingress === claim.ingress || isMinion(claim)) return serving;
+        return withFault(serving, {
+          type: 'shadowed',
+          host: claim.host,
+          winner: owner.place,
+          loser: claim.place,
           why: `${LABEL} gives a host to the oldest Ingress and rejects the others.`,
+          exclusive: true,
         });
       };
       return {
         expectsTls: Boolean(entryMeantFor(owner) ?? entryMeantFor(claim)),
         secure() {
           const serving = secure();
-          return leafServed(serving) ? { ...serving, http1Only } : serving;
+          return leafServed(serving) ? { ...serving, http1Only: http1Only ?? withoutGrpc(site, owner) } : serving;
         },
         plain: () =>
           plainHttp(LABEL, {

@@ -1,17 +1,22 @@
 import { isDefined } from '@/lib/collections';
+import { patchStep } from '@/lib/fix/kubectl';
 import { ASK_THE_SERVER, failedServing, unknownServing, type Serving } from '@/lib/graph/serving';
 import type { Cluster } from '@/lib/inventory/cluster';
-import { valueOf } from '@/lib/material/references';
+import { follow, valueOf } from '@/lib/material/references';
+import { code } from '@/lib/text/words';
 import { annotateStep, annotationOf, annotationPlace } from '../edge/annotations';
 import { grpcOverHttp1, unverifiedHop, type Backend, type Hop } from '../edge/backend';
 import { covers, serveConfigured } from '../edge/certificates';
 import { plainHttp } from '../edge/door';
 import type { FixStep } from '@/lib/model/finding';
 import type { Controller } from './controller';
+import { ManagedCertificate } from './kinds';
 import { entryMeantFor, type Claim } from './spec';
 
 const LABEL = 'Google Cloud Load Balancing';
-const OUTSIDE_CERTIFICATES = ['networking.gke.io/managed-certificates', 'ingress.gcp.kubernetes.io/pre-shared-cert'];
+const MANAGED = 'networking.gke.io/managed-certificates';
+const PRE_SHARED = 'ingress.gcp.kubernetes.io/pre-shared-cert';
+const OUTSIDE_CERTIFICATES = [MANAGED, PRE_SHARED];
 const APP_PROTOCOLS = 'cloud.google.com/app-protocols';
 const OLD_APP_PROTOCOLS = 'service.alpha.kubernetes.io/app-protocols';
 
@@ -27,9 +32,33 @@ const NOT_SYNCED = unknownServing(
 const hasOutsideCertificate = ({ ingress }: Claim): boolean =>
   OUTSIDE_CERTIFICATES.some((name) => annotationOf(ingress, name));
 
+/** Google holds the chain, so a ManagedCertificate can only show that a host has none. */
+function serveManaged(cluster: Cluster, { ingress, tls }: Claim, host: string): Serving {
+  const from = annotationPlace(cluster, ingress, MANAGED);
+  const listed = (annotationOf(ingress, MANAGED)?.split(',') ?? []).map((name) =>
+    follow(cluster, ManagedCertificate, { from, namespace: ingress.metadata.namespace, name: name.trim() }),
+  );
+  const certificates = listed.map(valueOf).filter(isDefined);
+  const isListed = certificates.some(({ spec }) => spec?.domains?.some((domain) => domain.toLowerCase() === host));
+  // The controller copies the names of its own certificates, which start with mcrt-, into the other annotation.
+  const hasOwn = annotationOf(ingress, PRE_SHARED)
+    ?.split(',')
+    .some((name) => !name.trim().startsWith('mcrt-'));
+  if (isListed || hasOwn || tls.length > 0) return AT_GOOGLE;
+  const problem = listed.find(({ state }) => state !== 'found');
+  if (problem && problem.state !== 'found') return failedServing(problem, AT_GOOGLE);
+  const [first] = certificates;
+  if (!first) return AT_GOOGLE;
+  const names = first.spec?.domains ?? [];
+  const text = `Add ${code(host)} to the ManagedCertificate. Google then provisions it again, which can take an hour.`;
+  const fix = [patchStep(cluster, text, cluster.ref(first), 'merge', { spec: { domains: [...names, host] } })];
+  const description = `the certificate that Google issues for ManagedCertificate ${first.metadata.name}`;
+  return { presents: { type: 'throwaway', names, description, fix } };
+}
+
 /** Each Ingress has a balancer of its own, which picks among all its certificates by SNI and else serves the first. */
-function serve(claim: Claim, name: string): Serving {
-  if (hasOutsideCertificate(claim)) return AT_GOOGLE;
+function serve(cluster: Cluster, claim: Claim, name: string): Serving {
+  if (hasOutsideCertificate(claim)) return serveManaged(cluster, claim, name.toLowerCase());
   const pairs = claim.tls.map(({ pair }) => pair).filter(isDefined);
   const meant = entryMeantFor(claim)?.pair;
   const loaded = pairs.map(valueOf).filter(isDefined);
@@ -73,11 +102,12 @@ export const gke: Controller = {
   label: LABEL,
   controllerName: /^(k8s\.io\/ingress-gce|networking\.gke\.io\/)/,
   className: /^gce(-internal|-regional-external)?$/,
+  reads: [ManagedCertificate],
   annotations: [...OUTSIDE_CERTIFICATES, APP_PROTOCOLS, OLD_APP_PROTOCOLS],
   behaviour: ({ cluster }) => ({
     door: (claim) => ({
       expectsTls: claim.tls.length > 0 || hasOutsideCertificate(claim),
-      secure: (name) => serve(claim, name),
+      secure: (name) => serve(cluster, claim, name),
       plain: () => plainHttp(LABEL),
     }),
     hop: (_, backend) => hop(cluster, backend),

@@ -52,6 +52,13 @@ const nginx = (secretName: string | null, protocol: string, version = 'v1.12.1')
 test.each<[string, kube.Manifest[], number, 'full' | 'plaintext', string]>([
   ['F5 on port 80', f5(null, 'true'), 80, 'plaintext', 'frame too large'],
   ['F5 without http2', f5('tls', 'false'), 443, 'full', 'frame too large'],
+  [
+    'F5 without grpc-services',
+    [...f5('tls', 'true').slice(0, -1), kube.ingress('rpc', 'rpc', HOST, 'tls')],
+    443,
+    'full',
+    '502',
+  ],
   ['F5 on 443 for a host without TLS', f5(null, 'true'), 443, 'full', 'unrecognized name'],
   ['ingress-nginx before 1.10 on port 80', nginx(null, 'GRPC', 'v1.9.6'), 80, 'plaintext', 'frame too large'],
   ['ingress-nginx with an HTTP backend', nginx('tls', 'HTTP'), 443, 'full', '502'],

@@ -24,3 +24,15 @@ export const IngressClass = defineKind(
   { spec: fields({ controller: text, parameters: fields({ kind: text, name: text }) }) },
 );
 export type IngressClass = ObjectOf<typeof IngressClass>;
+
+export const ManagedCertificate = defineKind(
+  {
+    group: 'networking.gke.io',
+    kind: 'ManagedCertificate',
+    plural: 'managedcertificates',
+    versions: ['v1'],
+    namespaced: true,
+    custom: true,
+  },
+  { spec: fields({ domains: list(text) }) },
+);

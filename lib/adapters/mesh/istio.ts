@@ -84,10 +84,15 @@ function identities(cluster: Cluster, namespace: string): Client[] {
     .filter(({ metadata }) => metadata.name === 'istio-ca-root-cert')
     .flatMap((configMap) => storedValues(cluster, configMap).filter(({ key }) => key === 'root-cert.pem'))
     .sort((a, b) => Number(b.place.ref.namespace === namespace) - Number(a.place.ref.namespace === namespace));
-  const alike = groupBy(copies, (stored) =>
-    asMaterial(stored)
-      ?.value.certificates.map(({ sha256 }) => sha256)
-      .join(),
+  // Before any copy is seen, the root that istiod will hand out stands for them.
+  const own = cluster.get(Secret, namespace, declaredAt.ref.name);
+  const roots = own ? storedValues(cluster, own).filter(({ key }) => key === 'root-cert.pem') : [];
+  const alike = groupBy(
+    copies.length > 0 ? copies : roots.filter((root) => asMaterial(root)?.value.certificates.length),
+    (stored) =>
+      asMaterial(stored)
+        ?.value.certificates.map(({ sha256 }) => sha256)
+        .join(),
   );
   return [...alike.values()].map(([anchors], index) => {
     const key = anchors.place.ref.namespace ?? '';

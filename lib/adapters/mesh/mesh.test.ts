@@ -70,7 +70,10 @@ describe('Istio', () => {
 
   it('fails an injector whose bundle is from before the CA was plugged in', () => {
     const objects = istiod(authority('cluster.local').pem);
-    expect(verdictsOf(scan(applyFix(objects, findingOf(scan(objects), 'untrusted-chain'))))).toEqual(['trusted']);
+    expect(verdictsOf(scan(applyFix(objects, findingOf(scan(objects), 'untrusted-chain'))))).toEqual([
+      'trusted',
+      'trusted',
+    ]);
   });
 
   it('finds a namespace with another root', () => {
@@ -85,6 +88,17 @@ describe('Istio', () => {
       verdictsOf(
         scan([...objects, kube.tlsSecret('istio-system', 'istiod-tls', [leaf(other, ['istiod.istio-system.svc'])])]),
       ),
-    ).toEqual(['trusted']);
+    ).toEqual(['trusted', 'trusted']);
   });
+});
+
+it("holds Istio's plugged-in CA against its own root before any copy exists", () => {
+  const cacerts = ({ pem }: typeof root) =>
+    kube.secret('istio-system', 'cacerts', {
+      'ca-cert.pem': issuer.pem,
+      'ca-key.pem': issuer.keyPem,
+      'root-cert.pem': pem,
+    });
+  expect(verdictsOf(scan([cacerts(root)]))).toEqual(['trusted']);
+  expect(findingOf(scan([cacerts(authority('mesh root'))]), 'untrusted-chain').title).toContain('another key');
 });

@@ -9,7 +9,7 @@ import { describeRef, localKey, type Place, type Ref } from '@/lib/model/ref';
 import { workloadsIn, workloadsOf } from '@/lib/workloads/workload';
 import type { Adapter } from '../adapter';
 import { PodMonitor, ServiceMonitor, type Monitor, type ScrapeEndpoint } from './kinds';
-import { scrape } from './scrape';
+import { scrape, usesTls } from './scrape';
 
 const SIGNS_ITS_OWN = /kubelet|kube-(controller-manager|scheduler|proxy)|metrics-server|controller-manager-metrics/;
 
@@ -81,14 +81,15 @@ function clientsOf(cluster: Cluster, monitor: Monitor): Client[] {
   const field = monitor.kind === PodMonitor.kind ? 'podMetricsEndpoints' : 'endpoints';
   const seen = new Set<string>();
   return (monitor.spec?.[field] ?? []).flatMap((endpoint, index) => {
-    if (endpoint.scheme?.toLowerCase() !== 'https') return [];
     const place = { ref: cluster.ref(monitor), field: `spec.${field}[${index}]` };
     const isMoved = endpoint.relabelings?.some(({ targetLabel }) => targetLabel === '__address__');
+    const isRewritten = isMoved || endpoint.relabelings?.some(({ targetLabel }) => targetLabel === '__scheme__');
+    if (!usesTls(endpoint) && (isRewritten || field !== 'endpoints')) return [];
     return (field === 'endpoints' ? servicesOf : podsOf)(cluster, monitor, endpoint, place).flatMap(
       ({ ref, port, target }): Client[] => {
         const key = `${localKey(ref)}:${port}`;
         // Endpoints that differ only in their path, as the kubelet's do, are one connection.
-        const settings = `${key} ${JSON.stringify(endpoint.tlsConfig)}`;
+        const settings = `${key} ${usesTls(endpoint)} ${JSON.stringify(endpoint.tlsConfig)}`;
         if (seen.has(settings)) return [];
         seen.add(settings);
         return [

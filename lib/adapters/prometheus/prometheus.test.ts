@@ -60,3 +60,14 @@ it("follows a PodMonitor to each pod's address", () => {
   expect(scan(objects).connections[0]).toMatchObject({ verdict: 'fails', name: '192.0.2.77' });
   expect(verdictsOf(scan(mend(objects)))).toEqual(['trusted']);
 });
+
+it('lists a scrape in plain HTTP only when its port speaks TLS', () => {
+  const plain = (port: string) =>
+    kube.object('monitoring.coreos.com/v1', 'ServiceMonitor', 'shop', 'api', {
+      spec: { selector: {}, endpoints: [{ port }] },
+    });
+  expect(scan([...kube.plainServer('shop', 'api'), plain('http')]).connections).toEqual([]);
+  const objects = [...server(), plain('https')];
+  expect(findingOf(scan(objects), 'protocol-mismatch').logLine).toContain('HTTP request to an HTTPS server');
+  expect(verdictsOf(scan(mend(objects)))).toEqual(['trusted']);
+});

@@ -15,6 +15,8 @@ import type { ScrapeEndpoint, SecretOrConfigMap } from './kinds';
 const SERVICE_ACCOUNT_CA = '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt';
 const OPERATOR_MOUNT = /^\/etc\/prometheus\/(secrets|configmaps)\/([^/]+)\/([^/]+)$/;
 
+export const usesTls = ({ scheme }: ScrapeEndpoint): boolean => scheme?.toLowerCase() === 'https';
+
 const below = ({ ref, field }: Place, child: string): Place => ({ ref, field: `${field}.tlsConfig.${child}` });
 
 function selected(
@@ -63,6 +65,11 @@ function remediesFor(cluster: Cluster, place: Place, { tlsConfig }: ScrapeEndpoi
     return [...steps, set(text, { ...changes, ca: { [kind === 'Secret' ? 'secret' : 'configMap']: { name, key } } })];
   };
   return {
+    protocol(mismatch) {
+      const value = mismatch === 'plaintext-to-tls' ? 'https' : 'http';
+      const patch = [{ op: 'add', path: jsonPointer(`${place.field}.scheme`), value }];
+      return [patchStep(cluster, `Scrape with ${code(`scheme: ${value}`)}.`, place.ref, 'json', patch)];
+    },
     trust: (anchor) => withCa(`Name that CA in ${code('tlsConfig.ca')}.`, anchor, {}),
     rename: ({ covered: [serverName] }) =>
       serverName
@@ -87,6 +94,18 @@ export function scrape(
   endpoint: ScrapeEndpoint,
   stock: string | undefined,
 ): Omit<Client, 'key' | 'target'> {
+  const common = {
+    type: 'client',
+    declaredAt: place,
+    role: 'Scrape',
+    label: 'Prometheus',
+    consequence: 'Prometheus marks the targets down, and alerts on their metrics go silent.',
+    assumptions: ['A Prometheus selects this monitor.'],
+    logLine: (error, fault) => `Error scraping target: ${goTlsError(error, fault)}`,
+    remedies: remediesFor(cluster, place, endpoint),
+  } satisfies Partial<Client>;
+  if (!usesTls(endpoint))
+    return { ...common, trust: { bundles: [] }, checks: { mode: 'plaintext' }, listedIf: 'misdirected' };
   const { ca, caFile, cert, certFile, keySecret, keyFile, serverName, insecureSkipVerify } = endpoint.tlsConfig ?? {};
   const read = (name: string, source: SecretOrConfigMap | undefined, fileField: string, file: string | undefined) =>
     selected(cluster, below(place, name), source) ?? mounted(cluster, below(place, fileField), file);
@@ -94,17 +113,10 @@ export function scrape(
   const certificate = read('cert', cert, 'certFile', certFile);
   const key = read('keySecret', { secret: keySecret }, 'keyFile', keyFile);
   return {
-    type: 'client',
-    declaredAt: place,
-    role: 'Scrape',
-    label: 'Prometheus',
+    ...common,
     name: serverName || undefined,
     trust: bundle ? { bundles: [bundle] } : { bundles: [], besides: 'public' },
     checks: insecureSkipVerify ? { mode: 'skipped', at: below(place, 'insecureSkipVerify'), stock } : { mode: 'full' },
     identity: certificate && key && loadBoth(certificate, key),
-    consequence: 'Prometheus marks the targets down, and alerts on their metrics go silent.',
-    assumptions: ['A Prometheus selects this monitor.'],
-    logLine: (error, fault) => `Error scraping target: ${goTlsError(error, fault)}`,
-    remedies: remediesFor(cluster, place, endpoint),
   };
 }

@@ -2,6 +2,7 @@ import type { PodSpec } from '@/lib/inventory/kinds/workloads';
 import type { LoadedPair } from '@/lib/material/key-pair';
 import type { Resolved } from '@/lib/material/references';
 import type { Stored } from '@/lib/material/stored';
+import type { Unknown } from '@/lib/model/connection';
 import type { FixStep, Severity } from '@/lib/model/finding';
 import type { Place, Ref } from '@/lib/model/ref';
 import type { Certificate } from '@/lib/pki/certificate';
@@ -104,11 +105,15 @@ export interface Client {
   /** The name verified. Defaults to the host dialled. */
   name?: string;
   trust: Trust;
+  /** The field that names its CA, for when that is empty: `caBundle`. */
+  caSetting?: string;
   checks: Checks;
   /** As OpenSSL does, it goes by the Common Name of a certificate that has no DNS SANs. */
   takesCommonName?: boolean;
   /** The client certificate. */
   identity?: Resolved<LoadedPair>;
+  /** The pair only shares a Secret with the CA, and may be the server's own. It is sent only to a server that asks. */
+  identityMayBeUnmeant?: boolean;
   speaks?: 'grpc';
   /** Set for kube-apiserver, which no sidecar speaks for. */
   fromControlPlane?: boolean;
@@ -118,6 +123,8 @@ export interface Client {
   runsIn?: Ref;
   /** Faults that the adapter found in the client's own configuration. A `fatal` one stops it before it dials. */
   faults?: { fault: Fault; fatal: boolean; error?: string }[];
+  /** Why a connection that would otherwise be trusted may not be made at all. */
+  doubt?: Unknown;
   /** The worst that a failure can be. Defaults to `critical`. */
   gravity?: Severity;
   /** What a failure blocks or lets through, as sentences. */

@@ -16,6 +16,8 @@ export interface Writer {
   /** It writes from a hook of the release, and does not watch the target in between. */
   runsOnce?: boolean;
   renewsAt?: number;
+  /** How long before its end a certificate of this lifetime is renewed, for when the controller has set no time. */
+  renewsBefore?(lifetime: number): number;
   /** What the controller says is wrong, and how to see more. */
   trouble?: { evidence: Evidence[]; inspect: FixStep[] };
   /** Set when a renewal will make a new key: where that is decided, and how to keep the old key. */

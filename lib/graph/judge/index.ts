@@ -161,7 +161,7 @@ export function judge(world: World, meeting: Meeting): Outcome {
   if (failure) return { ...outcome, verdict: 'fails', failure };
   if (plain) return { ...outcome, verdict: 'plaintext' };
   if (!verifies(client)) return { ...outcome, verdict: 'unverified' };
-  const unknown = server?.unknown ?? identity?.unknown;
+  const unknown = server?.unknown ?? identity?.unknown ?? client.doubt;
   if (unknown) return { ...outcome, verdict: 'unknown', unknown };
   const damage = damagedBlock(serving);
   return damage

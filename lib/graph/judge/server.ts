@@ -4,6 +4,7 @@ import type { World } from '../world';
 import { judgeChain } from './chain';
 import type { Failure, Judgement } from './outcome';
 import type { Pool } from './pool';
+import { judgeUnseen } from './unseen';
 
 export type TlsPresentation = Exclude<Presentation, { type: 'nothing' | 'plaintext' }>;
 
@@ -16,13 +17,6 @@ function nameFailures(sans: string[], name: string | undefined): Failure[] {
   return name === undefined || matchName(names, name)
     ? []
     : [{ fault: { type: 'name', name, names }, error: hostnameError(names, name) }];
-}
-
-/** Whatever an unseen server presents, it fails against a pool in which every CA is out of date. */
-function judgeUnseen(world: World, pool: Pool): Judgement | undefined {
-  if (pool.besides || pool.unknown || pool.own.some(({ notAfter }) => notAfter >= world.at)) return undefined;
-  const [latest] = pool.own.toSorted((a, b) => b.notAfter - a.notAfter);
-  return latest && { ...judgeChain(world, { side: 'server', chain: [latest] }, pool), paths: [], anchored: false };
 }
 
 /** What a client that verifies makes of a server. Without `name`, it checks only the chain. */
@@ -47,6 +41,6 @@ export function judgeServer(world: World, presents: TlsPresentation, pool: Pool,
       };
     }
     case 'unknown':
-      return judgeUnseen(world, pool) ?? { ...none, failures: [], unknown: presents.unknown };
+      return judgeUnseen(world, 'server', pool) ?? { ...none, failures: [], unknown: presents.unknown };
   }
 }

@@ -59,6 +59,8 @@ const podSpec = fields({
   serviceAccountName: text,
   imagePullSecrets: pullSecrets,
   hostNetwork: flag,
+  // Only Fargate's prefix is kept, so that like pods on different nodes stay alike.
+  nodeName: text.transform((name) => /^fargate-/.exec(name)?.[0]),
   hostname: text,
   subdomain: text,
   dnsPolicy: text,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
-import { alarms, applyFix, connectionsOf, findingOf, scan, textOf } from '@/test/scan';
+import { alarms, applyFix, connectionsOf, findingOf, objectsOf, scan, textOf } from '@/test/scan';
 
 const root = authority('corp');
 const backendCa = authority('backend ca');
@@ -137,4 +137,40 @@ describe('auth-tls', () => {
   ])('%s has no CA', (secret, consequence) => {
     expect(textOf(findingOf(judge(guarded(secret)), 'reference-missing'))).toContain(consequence);
   });
+});
+
+describe('the Secret of proxy-ssl-secret', () => {
+  const own = kube.tlsSecret('shop', 'own', [leaf(backendCa, ['api.shop.svc'], { usages: ['serverAuth'] })], backendCa);
+
+  test("may be the backend's own, whose pair is no client certificate", () => {
+    const objects = [...shop({ ...VERIFYING, 'proxy-ssl-secret': 'shop/own' }), own];
+    expect(hop(objects).verdict).toBe('trusted');
+    expect(alarms(judge(objects))).toEqual([]);
+  });
+
+  test('is one finding when it is missing', () => {
+    const objects = shop({ ...VERIFYING, 'proxy-ssl-secret': 'shop/gone' });
+    expect(judge(objects).findings.map(({ rule }) => rule)).toEqual(['reference-missing']);
+  });
+
+  test('is not trusted from another namespace while the controller is unseen', () => {
+    const objects = shop({ ...VERIFYING, 'proxy-ssl-secret': 'pki/ca' }).filter(
+      ({ metadata }) => metadata.namespace !== 'ingress-nginx',
+    );
+    expect(hop([...objects, kube.secret('pki', 'ca', { 'ca.crt': backendCa.pem })]).verdict).toBe('unknown');
+  });
+});
+
+test.each([
+  [-2, 'certificate-expired', 'fails'],
+  [2, 'certificate-expiring', 'trusted'],
+])('a client CA that ends in %i days is %s for the Ingress', (to, rule, verdict) => {
+  const objects = [
+    ...shop({ 'backend-protocol': 'HTTPS', 'auth-tls-secret': 'shop/callers' }),
+    kube.secret('shop', 'callers', { 'ca.crt': authority('callers', { to }).pem }),
+  ];
+  expect(hop(objects, 'Ingress').verdict).toBe(verdict);
+  const finding = findingOf(judge(objects), rule);
+  expect(finding.severity).toBe('critical');
+  expect(objectsOf(finding)).toContain('Ingress/shop');
 });

@@ -86,6 +86,7 @@ function tlsHop(site: Site, ingress: Ingress, backend: Backend, secret: Secret |
   const name = annotationOf(ingress, ANNOTATION.proxyName);
   const common = {
     identity,
+    identityMayBeUnmeant: true,
     name,
     trust: { bundles },
     remedies: isHttps ? verificationRemedies(site, ingress, backend) : {},
@@ -130,6 +131,12 @@ export function hopOf(site: Site, ingress: Ingress, backend: Backend): Hop {
     ...(secret?.state === 'broken'
       ? {
           gravity: 'critical',
+          // The request is denied before any dial, so nothing is skipped.
+          ...(isTls && {
+            checks: { mode: 'full' },
+            trust: { bundles: [secret] },
+            name: annotationOf(ingress, ANNOTATION.proxyName),
+          }),
           faults: [{ fault: secret.fault, fatal: true, error: 'Location denied: every request gets 503' }],
         }
       : { faults }),

@@ -12,7 +12,7 @@ import { flagOf } from '@/lib/workloads/settings';
 import { covers, notCovered, serveConfigured } from '../../edge/certificates';
 import { withFault } from '../../edge/door';
 import { wildcardOf } from '../../edge/hosts';
-import { controllerUnseen, serveFlaggedSecret, type Site } from '../controller';
+import { controllerUnseen, serveFlaggedSecret, standIn, type Site } from '../controller';
 import { overruled } from '../shadow';
 import { entryListing, entryMeantFor, perHost, withOwnFix, type Claim, type TlsEntry } from '../spec';
 import { isCanary, LABEL } from './settings';
@@ -48,15 +48,16 @@ const isKnownToMiss = ({ presents }: Serving, host: string): boolean =>
   presents.type === 'throwaway' ||
   (presents.type === 'chain' && presents.pair !== undefined && !covers(presents.pair, host));
 
-function serveOwn(claim: Claim, fallback: Serving): Serving {
+function serveOwn(site: Site, claim: Claim, fallback: Serving): Serving {
   const { host, tls } = claim;
   // A host that no entry takes may be meant for the default certificate. If that cannot be, blame the likeliest Secret.
   const pair = (entryOf(claim) ?? entryMeantFor(claim) ?? (isKnownToMiss(fallback, host) ? tls[0] : undefined))?.pair;
   if (!pair) return fallback;
-  if (pair.state !== 'found') return failedServing(pair, fallback);
+  const instead = standIn(site, fallback, FAKE);
+  if (pair.state !== 'found') return failedServing(pair, instead);
   return pair === entryOf(claim)?.pair && accepts(pair.value, host)
     ? serveConfigured(pair.value)
-    : withFault(fallback, notCovered(pair.value, host));
+    : withFault(instead, notCovered(pair.value, host));
 }
 
 function needsRule({ cluster }: Site, { ingress, host, place }: Claim): Fault {
@@ -99,7 +100,7 @@ export function certificatesOf(site: Site): Certificates {
           !claim.hasRule && isDefined(valueOf(entryOf(claim)?.pair)) && isKnownToMiss(fallback, claim.host);
         return isIgnored ? withFault(fallback, needsRule(site, claim)) : withOwnFix(site.cluster, claim, fallback);
       }
-      const serving = withOwnFix(site.cluster, decider, serveOwn(decider, fallback));
+      const serving = withOwnFix(site.cluster, decider, serveOwn(site, decider, fallback));
       if (decider === claim || isCanary(claim.ingress)) return serving;
       const by = (entryOf(decider) ?? decider.tls[0] ?? decider).place;
       return overruled(claim.host, entryOf(claim), { by, serving, why: OLDEST_WINS });

@@ -1,6 +1,6 @@
 import { Secret } from '@/lib/inventory/kinds/storage';
 import { settingOf } from '@/lib/inventory/value';
-import { broken, follow, type Resolved } from '@/lib/material/references';
+import { broken, follow, unknown, type Resolved } from '@/lib/material/references';
 import type { FixStep } from '@/lib/model/finding';
 import { code } from '@/lib/text/words';
 import { annotateStep, annotationOf, annotationPlace, isTrue } from '../../edge/annotations';
@@ -57,6 +57,12 @@ export function annotatedSecret(site: Site, ingress: Ingress, annotation: string
     return broken({ type: 'bad-setting', place: from, problem, fix: pointHome('Put the namespace before the name.') });
   }
   const namespace = parts[0] || own;
+  if (namespace !== own && !site.process) {
+    return unknown(
+      `Secret ${written} is in another namespace, and the workload that would show whether ${LABEL} allows that was not seen.`,
+      "Include the ingress controller's namespace in the scan.",
+    );
+  }
   if (namespace === own || !refusesOtherNamespaces(site)) return follow(cluster, Secret, { from, namespace, name });
   return broken({
     type: 'not-permitted',

@@ -11,7 +11,7 @@ import { annotationOf } from '../../edge/annotations';
 import { covers, notCovered, serveConfigured } from '../../edge/certificates';
 import { REJECTED, withFault } from '../../edge/door';
 import { wildcardOf } from '../../edge/hosts';
-import { controllerUnseen, type Site } from '../controller';
+import { controllerUnseen, standIn, type Site } from '../controller';
 import { overruled } from '../shadow';
 import { entryMeantFor, listHostStep, tlsEntriesOf, withOwnFix, type Claim } from '../spec';
 import { INGRESS_ROUTES, TLS_OPTIONS, TLS_STORES, type TlsStore } from './kinds';
@@ -29,6 +29,7 @@ const FROM_FILE = unknownServing(
   "Traefik's configuration file, which is not read, can supply this certificate.",
   ASK_THE_SERVER,
 );
+const UNSEEN = controllerUnseen(LABEL);
 const STORE_UNREAD = unknownServing(
   'A TLSStore can supply this certificate, and none could be seen.',
   'Let trustmap read tlsstores.traefik.io, or add them to the files.',
@@ -103,7 +104,7 @@ function defaultCertificate({ cluster, process }: Site, store: TlsStore | undefi
   if (pair)
     return servePair(pair, 'default', `the default certificate of Traefik's TLSStore, Secret ${secretName}`, GENERATED);
   if (store?.spec?.defaultGeneratedCert) return FROM_ACME;
-  if (!process) return controllerUnseen(LABEL);
+  if (!process) return UNSEEN;
   return hasConfigFile(process) ? FROM_FILE : GENERATED;
 }
 
@@ -132,8 +133,9 @@ export function certificatesOf(site: Site): (claim: Claim, name: string) => Serv
     const fallback = annotationOf(claim.ingress, ANNOTATION.resolver) ? FROM_ACME : byDefault;
     const unread = claim.tls.find(({ pair }) => pair?.state === 'unknown')?.pair;
     if (unread?.state === 'unknown') return failedServing(unread);
-    if (own?.state === 'broken') return failedServing(own, fallback);
-    if (own && !covers(own.value, name)) return withFault(fallback, notCovered(own.value, name));
+    const instead = fallback === UNSEEN ? standIn(site, fallback, GENERATED) : fallback;
+    if (own?.state === 'broken') return failedServing(own, instead);
+    if (own && !covers(own.value, name)) return withFault(instead, notCovered(own.value, name));
     if (fallback === REJECTED) {
       const problem = `sniStrict is set in Traefik's default TLSOption, and no certificate covers ${name}`;
       return withFault(fallback, {
