@@ -48,7 +48,8 @@ export function ProbeButton({ connection: { id, answers } }: { connection: Conne
 
 const WITHOUT_CHAIN = { plaintext: 'Plaintext', unreachable: 'No answer', skipped: 'Not probed' };
 
-function Answer({ probe, view }: { probe: Probe; view: ConnectionView }): ReactNode {
+function Answer({ answer: { probe, stale }, view }: { answer: EndpointAnswer; view: ConnectionView }): ReactNode {
+  if (!probe) return 'Not probed yet';
   const { result, chain, detail } = probe;
   const [leaf = ''] = chain;
   const notes = [result === 'tls' && `Chain of ${chain.length}`, detail && capitalise(detail)];
@@ -57,6 +58,7 @@ function Answer({ probe, view }: { probe: Probe; view: ConnectionView }): ReactN
       {result === 'tls' ? (
         <p>
           <CertificateLink sha256={leaf} view={view} /> <span className="name text-muted">{leaf.slice(0, 8)}</span>
+          {stale && <strong className="ml-2 font-semibold">Older than the stored certificate</strong>}
         </p>
       ) : (
         <p>{WITHOUT_CHAIN[result]}</p>
@@ -108,7 +110,7 @@ export function Probes({ view }: { view: ConnectionView }): ReactNode {
               </>
             ),
           },
-          { header: 'Answer', cell: ({ probe }) => (probe ? <Answer probe={probe} view={view} /> : 'Not probed yet') },
+          { header: 'Answer', cell: (answer) => <Answer answer={answer} view={view} /> },
           { header: 'Probed', className: 'w-60', cell: ({ probe }) => probe && <Attempt probe={probe} /> },
         ]}
       />

@@ -78,6 +78,8 @@ export interface EndpointAnswer {
   pod?: Ref;
   verdict: Verdict;
   leaf?: string;
+  /** Set when `leaf` is older than the one that is stored. */
+  stale?: boolean;
   probe?: Probe;
 }
 

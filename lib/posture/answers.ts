@@ -37,6 +37,7 @@ function answerOf({ answer: { endpoint, workload, serving, observation }, outcom
     pod: endpoint?.pod,
     verdict: outcome.verdict,
     leaf: serving.presents.type === 'chain' ? serving.presents.chain[0].sha256 : undefined,
+    stale: serving.faults?.some(({ type }) => type === 'stale-served') || undefined,
     probe: observation && probeOf(observation),
   };
 }
