@@ -7,15 +7,28 @@ import type { DriftField } from '@/lib/model/drift';
 import { utcTime } from '@/lib/text/time';
 import { CLASS_WORDS } from './looks';
 
+/** A browser would break a date or a host name at its hyphens. */
+const WholeWords = ({ text }: { text: string }): ReactNode =>
+  text.split(/( +)/).map((part, index) =>
+    index % 2 === 1 ? (
+      part
+    ) : (
+      <span key={index} className="inline-block max-w-full align-top">
+        {part}
+      </span>
+    ),
+  );
+
 /** A line is one certificate or key. Those that the other side has too stand back. */
 function Side({ value, other = '' }: { value?: string; other?: string }): ReactNode {
   if (value === undefined) return <span className="text-muted italic">not set</span>;
-  const shared = new Set(other.split('\n'));
+  // Two keys can differ and still read alike.
+  const shared = new Set(value === other ? [] : other.split('\n'));
   return (
     <ul className="space-y-1">
       {value.split('\n').map((line, index) => (
         <li key={index} className={clsx('name whitespace-pre-wrap', shared.has(line) && 'text-muted')}>
-          {line}
+          <WholeWords text={line} />
         </li>
       ))}
     </ul>
@@ -27,7 +40,7 @@ function Difference({ field: { field, class: type, notes, ignored } }: { field: 
   return (
     <div className="space-y-1">
       <p className="name">{field}</p>
-      <p className="text-xs leading-5 text-muted">
+      <p className="flex flex-wrap gap-x-2 text-xs leading-5 text-muted">
         <Tag>{label}</Tag> {meaning}
       </p>
       {notes.map((note, index) => (
