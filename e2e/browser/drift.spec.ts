@@ -1,0 +1,21 @@
+import { writeFileSync } from 'node:fs';
+import { authority } from '@/test/certificates';
+import { admissionWebhook, ofArgoApplication } from '@/test/objects';
+import { expect, open, panel, rows, test } from './fixtures';
+
+test('a finding leads to desired beside live, and the handshake that a sync would break', async ({
+  page,
+  serve,
+}, testInfo) => {
+  const unread = admissionWebhook({ name: 'audit' }).map((object) => ofArgoApplication(object, 'audit', 'guard'));
+  const ca = authority('live-ca');
+  const desired = testInfo.outputPath('desired.json');
+  writeFileSync(desired, JSON.stringify(admissionWebhook({ ca, bundle: authority('next-ca').pem }).slice(-1)));
+  const { url } = await serve([...admissionWebhook({ ca }), ...unread], ['--desired', desired]);
+
+  await open(page, `${url}/findings?rule=drift-breaks-handshake`);
+  await page.getByRole('link', { name: 'Drifted' }).click();
+  const cells = rows(page, 'Fields of ValidatingWebhookConfiguration policy').getByRole('cell');
+  await expect(cells).toContainText([/caBundle.*Changed/, 'next-ca', 'live-ca']);
+  await expect(panel(page, /desired\.json/)).toContainText(/Trusted.*Fails.*policy\.guard\.svc.*unknown authority/);
+});
