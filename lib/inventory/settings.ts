@@ -8,6 +8,8 @@ const LONGEST_SETTING = 2048;
 const VARIABLE = String.raw`\$\(\w+\)|\$\{\w+\}|\$\w+`;
 const PLAIN = new RegExp(String.raw`^(?:[\w.:/,*[\]-]|${VARIABLE})+$`);
 const ONLY_A_VARIABLE = /^\$(\(\w+\)|\{\w+\}|[A-Z_][A-Z0-9_]*)$/;
+/** The start of `$API_URL/health`. The rest is dropped, as the path of any URL is. */
+const BASE_VARIABLE = /^\$(\(\w+\)|\{\w+\}|[A-Z_][A-Z0-9_]*)(:\d+)?\//;
 const FILE = new RegExp(String.raw`^(?:/|\./|${VARIABLE})[\w./$(){}-]*\.(?:crt|cert|cer|pem|key|sh|ya?ml|conf|json)$`);
 const SWITCH = /^(true|false|yes|no|on|off|0|1)$/i;
 const URL_START = /^(?:jdbc:)?[a-z][a-z0-9+.-]*:\/\//i;
@@ -54,6 +56,8 @@ export function reduceSetting(name: string, value: string): string | undefined {
   if (ONLY_A_VARIABLE.test(text)) return text;
   if (URL_START.test(text)) return reduceUrls(text);
   if (SWITCH.test(text) || FILE.test(text)) return text;
+  const [base] = PATH_NAME.test(name) || SETTING_NAME.test(name) ? [] : (BASE_VARIABLE.exec(text) ?? []);
+  if (base) return base;
   if (!PLAIN.test(text)) return undefined;
   const isPath = text.startsWith('/') && PATH_NAME.test(name) && (!/key$/i.test(name) || !/[A-Z]/.test(text));
   return isPath || SETTING_NAME.test(name) ? text : undefined;
