@@ -92,7 +92,7 @@ function Found({ view, link, history }: FoundProps): ReactNode {
     <Page
       title={finding.title}
       description={<Prose text={finding.explanation} />}
-      actions={<ShareButtons view={view} />}
+      actions={<ShareButtons view={view} isPast={past !== undefined} />}
       eyebrow={
         <>
           <Breadcrumb href="/findings">Findings</Breadcrumb>

@@ -8,7 +8,8 @@ import { withQuery } from '@/lib/model/paths';
 import { findingMarkdown } from '@/lib/text/finding-markdown';
 import type { FoundFinding } from '@/lib/views/finding-view';
 
-export function ShareButtons({ view }: { view: FoundFinding }): ReactNode {
+/** The Markdown speaks of the present scan, so a finding from the history has none. */
+export function ShareButtons({ view, isPast }: { view: FoundFinding; isPast: boolean }): ReactNode {
   const { status } = useScanStatus();
   const { at = status?.judgedAt, pin } = useGlobalQuery();
   const url = (): string => location.origin + withQuery(view.finding.href, { at, pin });
@@ -17,7 +18,7 @@ export function ShareButtons({ view }: { view: FoundFinding }): ReactNode {
       <CopyButton icon={LinkIcon} text={url}>
         Copy link
       </CopyButton>
-      {status && (
+      {status && !isPast && (
         <CopyButton icon={ClipboardCopy} text={() => findingMarkdown(view, status, url())}>
           Copy as Markdown
         </CopyButton>

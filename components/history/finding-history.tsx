@@ -2,7 +2,7 @@ import { EyeOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/data/use-api';
 import { useGlobalQuery } from '@/components/data/use-global-query';
-import { Badge } from '@/components/ui/badge';
+import { Badge, Tag } from '@/components/ui/badge';
 import { Notice } from '@/components/ui/notice';
 import { Panel } from '@/components/ui/panel';
 import type { Look } from '@/components/ui/tone';
@@ -35,12 +35,9 @@ const lookOf = ({ end }: Past): Look => (end ? EVENT_LOOKS[end.successor ? 'beca
 export const PastBadge = ({ past }: { past: Past }): ReactNode => <Badge {...lookOf(past)} />;
 
 export const FirstSeen = ({ history }: { history: FindingHistory }): ReactNode => (
-  <span>
-    <span aria-hidden className="mr-2">
-      ·
-    </span>
+  <Tag>
     First seen <Moment time={history.firstSeenAt} />
-  </span>
+  </Tag>
 );
 
 function headline({ end }: Past): string {
@@ -60,7 +57,8 @@ export function PastNotice({ past }: { past: Past }): ReactNode {
         </>
       )}
       {!end && `It is not taken as resolved, because ${doubt.replace(/\.$/, '')}. `}
-      This page shows it as it was at <Moment time={view.at} />, with the severity {view.finding.severity}.
+      Below is the {view.finding.severity} finding as it was at <Moment time={view.at} />, so its fix may no longer
+      apply.
     </Notice>
   );
 }

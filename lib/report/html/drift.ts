@@ -1,6 +1,7 @@
 import type { DriftClass, DriftField, DriftGroup, DriftObject, VerdictChange } from '@/lib/model/drift';
 import type { Posture } from '@/lib/model/posture';
 import { describeRef } from '@/lib/model/ref';
+import { utcTime } from '@/lib/text/time';
 import { count, listOf } from '@/lib/text/words';
 import { verdictBadge } from './finding';
 import { andMore, badge, markup, name, prose, table, type Content, type Markup } from './markup';
@@ -23,7 +24,11 @@ const side = (value: string | undefined): Markup =>
 function fieldRow({ field, class: kind, desired, live, notes, writer, ignored }: DriftField): Content[] {
   const remarks = [
     ...notes,
-    ...(writer ? [`Written by ${writer.name}${writer.time ? ` at ${writer.time}` : ''}.`] : []),
+    ...(writer
+      ? [
+          `Written by ${writer.name}${Date.parse(writer.time ?? '') ? ` at ${utcTime(Date.parse(writer.time ?? ''))}` : ''}.`,
+        ]
+      : []),
     ...(ignored ? [`Ignored by ${ignored.by}${ignored.respected ? '' : ', but a sync still writes it'}.`] : []),
   ];
   const difference = [
@@ -51,9 +56,10 @@ export function driftPart({ drift }: Posture): Content {
   const all = drift.groups.flatMap((group) => group.objects.map((object) => ({ group, object })));
   const differing = all.filter(({ object }) => object.state === 'drifted' || object.state === 'missing');
   const inSync = all.filter(({ object }) => object.state === 'in-sync').length;
+  const unmanaged = drift.unmanaged.reduce((sum, each) => sum + each.count, 0);
   const sources = listOf(drift.sources.map(({ label }) => label));
   return markup`<p>${count(differing.length, 'object differs', 'objects differ')}, ${count(inSync, 'is', 'are')} in sync, and
-      ${count(all.length - differing.length - inSync, 'was', 'were')} not compared.
+      ${count(all.length + unmanaged - differing.length - inSync, 'was', 'were')} not compared.
       ${sources !== '' && markup`<span class="muted">Desired state: ${sources}.</span>`}</p>
     ${differing.slice(0, MOST_OBJECTS).map(({ group, object }) => objectArticle(group, object))}
     ${andMore(differing.length, MOST_OBJECTS)}`;

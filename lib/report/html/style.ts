@@ -33,6 +33,7 @@ article, .facts { padding: 16px }
 .notice { padding: 8px 16px; background: var(--soft) }
 .facts { display: grid; grid-template-columns: max-content 1fr; gap: 4px 24px; align-items: baseline }
 table { width: 100%; border-spacing: 0; font-size: 13px }
+article table { table-layout: fixed }
 th, td { padding: 6px 12px; text-align: left; vertical-align: top } th { white-space: nowrap }
 td { border-top: 1px solid var(--line) } td p + p { margin-top: 2px } td .name { white-space: pre-line }
 ul, ol { padding-left: 20px } li + li { margin-top: 6px } li > p + p { margin-top: 0 }
