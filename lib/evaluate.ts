@@ -54,10 +54,11 @@ export function graphOf({
 
 /** The one entry point. It is pure: another time, a probe's result or a what-if is only another argument. */
 export function evaluate(evaluation: Evaluation): Posture {
+  const { policy = DEFAULT_POLICY } = evaluation;
   const graph = graphOf(evaluation);
   const drift = compare(graph, evaluation, (changed) => graphOf({ ...evaluation, ...changed }));
-  const findings = runRules(rules, { ...graph, drift, policy: evaluation.policy ?? DEFAULT_POLICY });
-  const posture = toPosture(graph, findings);
+  const findings = runRules(rules, { ...graph, drift, policy });
+  const posture = toPosture(graph, findings, policy);
   return {
     ...posture,
     drift: toDrift(drift, findings),

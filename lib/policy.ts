@@ -1,3 +1,5 @@
+import { DAY } from './text/time';
+
 export interface Acceptance {
   /** A finding's id. */
   id: string;
@@ -16,3 +18,6 @@ export interface Policy {
 }
 
 export const DEFAULT_POLICY: Policy = { expiry: { warningDays: 30, criticalDays: 7 }, accepted: [] };
+
+/** How long before its end a certificate is expiring. The cap keeps a short-lived one from always being so. */
+export const warningPeriod = ({ expiry }: Policy, life: number): number => Math.min(expiry.warningDays * DAY, life / 4);

@@ -46,6 +46,8 @@ export interface CertificateSummary {
   serial: string;
   notBefore: string;
   notAfter: string;
+  /** When it comes within the user's threshold for a warning. */
+  expiringFrom: string;
   isCA: boolean;
   selfSigned: boolean;
   publicRoot: boolean;

@@ -10,6 +10,7 @@ import type { Certificate, PublicKey } from '@/lib/pki/certificate';
 import { isSelfSigned } from '@/lib/pki/issuers';
 import { labelOf } from '@/lib/pki/label';
 import { publicRoots } from '@/lib/pki/public-roots';
+import { warningPeriod, type Policy } from '@/lib/policy';
 import { isoTime } from '@/lib/text/time';
 import { compareText } from '@/lib/text/words';
 import { expiryOf } from './connections';
@@ -27,7 +28,7 @@ function keyHolders({ inventory }: World): Map<string | undefined, Ref> {
 }
 
 /** Every certificate that was seen, and the public roots that they lead to. */
-export function summariseCertificates({ world }: Graph): CertificateSummary[] {
+export function summariseCertificates({ world }: Graph, policy: Policy): CertificateSummary[] {
   const holders = keyHolders(world);
   const isPublic = new Set(publicRoots().map(({ sha256 }) => sha256));
   const seen = seenCertificates(world);
@@ -52,6 +53,7 @@ export function summariseCertificates({ world }: Graph): CertificateSummary[] {
       serial,
       notBefore: isoTime(certificate.notBefore),
       notAfter,
+      expiringFrom: isoTime(certificate.notAfter - warningPeriod(policy, certificate.notAfter - certificate.notBefore)),
       isCA,
       selfSigned,
       publicRoot: isPublic.has(sha256),

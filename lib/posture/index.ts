@@ -10,6 +10,7 @@ import { VERDICTS, type Connection } from '@/lib/model/connection';
 import type { Finding } from '@/lib/model/finding';
 import type { ClusterSummary, Gap, Posture } from '@/lib/model/posture';
 import { describeDefect } from '@/lib/pki/defects';
+import type { Policy } from '@/lib/policy';
 import { isoTime } from '@/lib/text/time';
 import { summariseCertificates } from './certificates';
 import { toConnection } from './connections';
@@ -36,7 +37,7 @@ function limitGaps(cluster: Cluster): Gap[] {
 }
 
 /** Puts the graph and its findings into the plain data that everything downstream reads. */
-export function toPosture(graph: Graph, findings: Finding[]): Posture {
+export function toPosture(graph: Graph, findings: Finding[], policy: Policy): Posture {
   const { world, handshakes } = graph;
   const findingsOf = new Map<string, NonEmpty<Connection['findings'][number]>>();
   for (const { cluster, id, connections } of findings) {
@@ -47,7 +48,7 @@ export function toPosture(graph: Graph, findings: Finding[]): Posture {
     at: isoTime(world.at),
     clusters: world.inventory.map((cluster) => summariseCluster(world, cluster)),
     gaps: world.inventory.flatMap((cluster) => [...cluster.gaps, ...limitGaps(cluster)]),
-    certificates: summariseCertificates(graph),
+    certificates: summariseCertificates(graph, policy),
     connections: handshakes
       .map((handshake) => toConnection(world, handshake, findingsOf.get(handshake.id) ?? []))
       .sort((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict)),

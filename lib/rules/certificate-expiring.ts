@@ -5,7 +5,7 @@ import { writersOf } from '@/lib/graph/writers';
 import type { Severity } from '@/lib/model/finding';
 import type { Certificate } from '@/lib/pki/certificate';
 import { labelOf } from '@/lib/pki/label';
-import type { Policy } from '@/lib/policy';
+import { warningPeriod, type Policy } from '@/lib/policy';
 import { DAY, isoTime, relativeTime, utcTime } from '@/lib/text/time';
 import { count } from '@/lib/text/words';
 import { noWorseThan } from './causes';
@@ -14,11 +14,11 @@ import { defineRule, type Draft } from './rule';
 import { namedCertificate } from './wording';
 
 /** A share of the certificate's life caps each threshold, so that short-lived certificates are not always expiring. */
-function urgency({ notBefore, notAfter }: Certificate, at: number, { expiry }: Policy): Severity | undefined {
+function urgency({ notBefore, notAfter }: Certificate, at: number, policy: Policy): Severity | undefined {
   const [left, life] = [notAfter - at, notAfter - notBefore];
   if (left < 0 || at < notBefore) return undefined;
-  if (left <= Math.min(expiry.criticalDays * DAY, life / 10)) return 'critical';
-  return left <= Math.min(expiry.warningDays * DAY, life / 4) ? 'warning' : undefined;
+  if (left <= Math.min(policy.expiry.criticalDays * DAY, life / 10)) return 'critical';
+  return left <= warningPeriod(policy, life) ? 'warning' : undefined;
 }
 
 function effectOf({ certificate, handshakes, pairs }: Use): string {
