@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { VerdictBadge } from '@/components/ui/badge';
+import { CodeBlock } from '@/components/ui/code-block';
 import { Fact, Facts } from '@/components/ui/facts';
 import { Link } from '@/components/ui/link';
 import { FieldRef, ObjectRef } from '@/components/ui/object-ref';
@@ -10,7 +11,7 @@ import { Table } from '@/components/ui/table';
 import type { Basis, TrustPool } from '@/lib/model/connection';
 import { certificatePath } from '@/lib/model/paths';
 import { placeKey, refKey } from '@/lib/model/ref';
-
+import { utcTime } from '@/lib/text/time';
 import type { ConnectionView } from '@/lib/views/connection-view';
 
 const BASES: Record<Basis, string> = {
@@ -130,6 +131,26 @@ export function EndpointAnswers({ view }: { view: ConnectionView }): ReactNode {
           { header: 'Presents', cell: ({ leaf }) => leaf && <CertificateLink sha256={leaf} view={view} /> },
         ]}
       />
+    </Panel>
+  );
+}
+
+export function ReportedErrors({ view }: { view: ConnectionView }): ReactNode {
+  const { reported = [], declaredBy } = view.connection;
+  if (reported.length === 0) return null;
+  return (
+    <Panel title="What the cluster reports" note={reported.length}>
+      <ul className="space-y-3">
+        {reported.map(({ ref, message, at }, index) => (
+          <li key={index} className="space-y-1">
+            <p>
+              <ObjectRef object={ref} within={declaredBy.cluster} />
+              {at && <span className="text-muted tabular-nums"> · {utcTime(Date.parse(at))}</span>}
+            </p>
+            <CodeBlock code={message} label="reported error" />
+          </li>
+        ))}
+      </ul>
     </Panel>
   );
 }

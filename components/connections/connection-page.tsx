@@ -18,7 +18,7 @@ import { EmptyState, Loaded } from '@/components/ui/states';
 import { VERDICT_LOOKS } from '@/components/ui/tone';
 
 import type { ConnectionView } from '@/lib/views/connection-view';
-import { ConnectionFacts, EndpointAnswers } from './connection-facts';
+import { ConnectionFacts, EndpointAnswers, ReportedErrors } from './connection-facts';
 import { Assumptions, HandshakePicture, Outcome } from './handshake-picture';
 import { ObservedNote, ProbeButton, Probes } from './probes';
 
@@ -62,6 +62,7 @@ function Found({ view }: { view: ConnectionView }): ReactNode {
           {(error ?? consequence) && <Outcome logLine={error} consequence={consequence} future={verdict !== 'fails'} />}
         </div>
       </Panel>
+      <ReportedErrors view={view} />
       <Probes view={view} />
       {findings.length > 0 && (
         <Panel title="Findings" note={findings.length} flush>
