@@ -42,6 +42,9 @@ function ConnectionFacts({ connection }: { connection: Connection }): ReactNode 
       <Fact label="Answered by">{server.ref ? <ObjectRef object={server.ref} /> : server.label}</Fact>
       <Fact label="Presents">{sentence(presented?.description)}</Fact>
       <Fact label="Trusts">{sentence(trust.description)}</Fact>
+      <Fact label="Client certificate">
+        {connection.clientCertificate && <ObjectRef object={connection.clientCertificate.storedIn.ref} />}
+      </Fact>
       <Fact label="The client logs">{error && <CodeBlock code={error} label="log line" />}</Fact>
     </>
   );

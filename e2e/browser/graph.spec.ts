@@ -48,21 +48,21 @@ test('a click on a failure focuses it and leads to its finding, and the link res
 });
 
 test('a group says what it hides and expands, and filters narrow the graph', async ({ page, serve }) => {
-  const { url } = await serve([...rekeyed(), ...webhookFleet(120, { namespaces: 40 })]);
+  const { url } = await serve([...rekeyed(), ...webhookFleet(150, { namespaces: 50 })]);
   await open(page, `${url}/graph`);
-  await expect(page.getByText('121 connections: 1 drawn, 120 in groups')).toBeVisible();
-  await nodes(page, /^Trusted, 120 connections, in 40 namespaces/).press('Enter');
-  await expect(nodes(page, /^Trusted, 3 connections/)).toHaveCount(30);
+  await expect(page.getByText('151 connections: 1 drawn, 150 in groups')).toBeVisible();
+  await nodes(page, /^Trusted, 150 connections, in 50 namespaces/).press('Enter');
+  await expect(nodes(page, /^Trusted, 3 connections/)).toHaveCount(45);
   await expect(nodes(page, /./).first()).toBeFocused();
   await page.getByRole('button', { name: 'Next page' }).click();
-  await expect(nodes(page, /^Trusted, 3 connections/)).toHaveCount(10);
+  await expect(nodes(page, /^Trusted, 3 connections/)).toHaveCount(5);
   await page.getByRole('button', { name: /^Group:/ }).click();
 
   await page.getByLabel('Namespace', { exact: true }).selectOption('team-7');
   await expect(nodes(page, /^Trusted/)).toHaveCount(3);
-  await page.getByLabel('Filter by name or object').fill('app-47');
-  await expect(nodes(page, /^Trusted/)).toHaveText([/app-47\.team-7\.svc/]);
-  await expect(page).toHaveURL(/q=app-47/);
+  await page.getByLabel('Filter by name or object').fill('app-57');
+  await expect(nodes(page, /^Trusted/)).toHaveText([/app-57\.team-7\.svc/]);
+  await expect(page).toHaveURL(/q=app-57/);
 });
 
 test('a certificate’s hash focuses what depends on it, and an unknown one says so', async ({ page, serve }) => {

@@ -29,7 +29,7 @@ function subjectOf(posture: Posture, [strand]: Strand[], focus: string): FocusSu
   if (connection) return { type: 'connection', connection };
   const certificate = certificatesByHash(posture).get(focus);
   if (certificate) return certificateSubject(certificate);
-  const step = strand?.steps.find((each) => each.focus === focus);
+  const step = strand && [...strand.steps, ...strand.clientSteps].find((each) => each.focus === focus);
   if (!strand || !step) return undefined;
   return { type: 'step', caption: step.caption, title: step.title, ref: objectsIn(step.column, strand.connection)[0] };
 }

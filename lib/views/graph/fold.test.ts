@@ -55,3 +55,10 @@ it('puts a warning ahead of software that ships with its checks off', () => {
   const ca = authority('ending', { to: 20 });
   expect(shape(foldOf(stock, admissionWebhook({ ca })))).toEqual(['1 trusted', '1 unverified']);
 });
+
+it('gives the largest issuers a row when not all fit', () => {
+  const small = Array.from({ length: 30 }, (_, index) => webhookFleet(1, { prefix: `own-${index}` }));
+  const rows = foldOf(webhookFleet(8, { namespaces: 1 }), ...small, admissionWebhook({ bundle: null }));
+  expect(shape(rows)).toEqual(['1 fails', '8 trusted', '30 trusted']);
+  expect(rows.at(-1)).toMatchObject({ group: 'trusted', partial: true });
+});

@@ -2,13 +2,17 @@ import { groupBy, type NonEmpty } from '@/lib/collections';
 import { VERDICTS } from '@/lib/model/connection';
 import type { Strand } from './model';
 
-/** The most rows on a page. A row has at most six nodes. */
-export const ROW_BUDGET = 30;
 /** So few connections fit a screen, and are never grouped. */
 const FEW = 10;
 /** Problems that are drawn one by one: in all, and of those that share a verdict and an issuer. */
 const MOST_PROBLEMS = 20;
 const MOST_ALIKE = 4;
+/** Groups have room of their own, so that many problems do not flatten what is healthy. */
+const MOST_GROUPS = 25;
+/** Of issuers that do not all fit, so many of the largest get a row. */
+const LARGEST_ISSUERS = 10;
+/** The most rows on a page. A row has at most six nodes. */
+export const ROW_BUDGET = MOST_PROBLEMS + MOST_GROUPS;
 
 /** One line of the picture: a connection, or a group of them. */
 export interface Row {
@@ -37,12 +41,29 @@ function sampleProblems(strands: Strand[]): Strand[] {
   return alike.flatMap((members) => members.slice(0, MOST_ALIKE)).slice(0, MOST_PROBLEMS);
 }
 
+/** Takes the largest parts out of a group that has too many, and leaves the others in it. */
+function skim(row: Row, parts: Row[], most: number): Row[] {
+  const largest = parts
+    .filter(({ group }) => group)
+    .sort((a, b) => b.strands.length - a.strands.length)
+    .slice(0, most);
+  const [first, ...others] = parts.filter((part) => !largest.includes(part)).flatMap(({ strands }) => strands);
+  return first && largest.length > 0 ? [...largest, { ...row, strands: [first, ...others], partial: true }] : [row];
+}
+
+function divide(row: Row, level: Level, spare: number): Row[] {
+  // It has no issuer, and its namespaces would take the room of those that do.
+  if (row.strands[0].connection.verdict === 'plaintext') return [row];
+  const parts = split(row.strands, level);
+  if (parts.length - 1 <= Math.max(0, spare)) return parts;
+  return level === 1 && spare > 0 ? skim(row, parts, Math.min(spare, LARGEST_ISSUERS)) : [row];
+}
+
 /** Splits each group at the next level, worst first, for as long as there is room. */
-function refine(rows: Row[], level: Level, room: number): Row[] {
-  let spare = room - rows.length;
+function refine(rows: Row[], level: Level): Row[] {
+  let spare = MOST_GROUPS - rows.length;
   return rows.flatMap((row) => {
-    const parts = split(row.strands, level);
-    if (parts.length > 1 && parts.length - 1 > spare) return [row];
+    const parts = divide(row, level, spare);
     spare -= parts.length - 1;
     return parts;
   });
@@ -61,10 +82,10 @@ function urgency({ strands }: Row): number {
 
 const NATURAL = new Intl.Collator('en', { numeric: true });
 
-/** Single connections stay worst first, ahead of the groups. */
+/** Single connections stay worst first, ahead of the groups. What is left of a group comes last. */
 function byNamespace(a: Row, b: Row): number {
   const key = ({ group, strands }: Row) => (group ? `in ${strands[0].namespace}` : '');
-  return NATURAL.compare(key(a), key(b));
+  return Number(a.partial ?? false) - Number(b.partial ?? false) || NATURAL.compare(key(a), key(b));
 }
 
 /**
@@ -82,8 +103,10 @@ function foldAll(strands: Strand[]): Row[] {
   if (top === undefined || strands.length <= FEW) return strands.map(alone);
   const problems = sampleProblems(strands);
   const rest = strands.filter((strand) => !problems.includes(strand));
-  const room = ROW_BUDGET - problems.length;
-  const rows = LEVELS.slice(top + 1).reduce((before, level) => refine(before, level, room), split(rest, top));
+  const rows = LEVELS.slice(top + 1).reduce((before, level) => refine(before, level), split(rest, top));
   const sampled = new Set(problems.flatMap(({ groups }) => groups));
-  return [...problems.map(alone), ...rows.map((row) => ({ ...row, partial: sampled.has(row.group ?? '') }))];
+  return [
+    ...problems.map(alone),
+    ...rows.map((row) => ({ ...row, partial: row.partial ?? sampled.has(row.group ?? '') })),
+  ];
 }

@@ -35,6 +35,8 @@ export interface Step {
 export interface Strand {
   connection: Connection;
   steps: Step[];
+  /** The chain of its client certificate, up to what the server trusts. Empty if it sends none. */
+  clientSteps: Step[];
   /** The ids of the groups that hold it, widest first: by verdict, then issuer, then namespace. */
   groups: [string, string, string];
   namespace?: string;

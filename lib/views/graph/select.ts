@@ -10,7 +10,8 @@ function usesCertificate(connection: Connection, sha256: string): boolean {
 /** The strands that the focused connection, certificate or node is part of. */
 export const through = (strands: Strand[], focus: string): Strand[] =>
   strands.filter(
-    ({ steps, connection }) => steps.some((step) => step.focus === focus) || usesCertificate(connection, focus),
+    ({ steps, clientSteps, connection }) =>
+      [...steps, ...clientSteps].some((step) => step.focus === focus) || usesCertificate(connection, focus),
   );
 
 /** Those, and for a connection the others with its client, server or leaf. The focused connection comes first. */
@@ -23,8 +24,8 @@ export function neighbourhood(strands: Strand[], focus: string): Strand[] {
 
 const idOf = ({ id }: { id: string }): string => id;
 
-function textOf({ steps, connection: { client, address, declaredBy, presented, path } }: Strand): string {
-  const drawn = steps.flatMap(({ caption, title, detail }) => [caption, title, detail]);
+function textOf({ steps, clientSteps, connection: { client, address, declaredBy, presented, path } }: Strand): string {
+  const drawn = [...steps, ...clientSteps].flatMap(({ caption, title, detail }) => [caption, title, detail]);
   return [...drawn, client, address, declaredBy.kind, presented?.storedIn?.ref.name, ...path].join(' ').toLowerCase();
 }
 

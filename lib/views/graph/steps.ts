@@ -103,3 +103,22 @@ export function stepsOf(connection: Connection, scene: Scene): Step[] {
   const anchor = root ? certificateStep('anchor', root, scene) : pool && { ...pool, reachedBy: 'unproven' as const };
   return [...dial, leaf, issuer, anchor].filter((each) => each !== undefined);
 }
+
+/** `paths` lead upward from the client's certificate. */
+export function clientStepsOf({ clientCertificate }: Connection, paths: string[][], scene: Scene): Step[] {
+  const pool = clientCertificate?.checkedAgainst;
+  const isAnchor = (sha256: string): boolean => pool?.anchors.includes(sha256) ?? false;
+  const path = paths.find((each) => each.some(isAnchor)) ?? paths[0] ?? [];
+  const [leafHash] = path;
+  if (!leafHash) return [];
+  const end = path.findIndex(isAnchor);
+  const root = path[end];
+  const own = certificateStep('leaf', leafHash, scene);
+  const leaf = { ...own, id: `client-${own.id}`, caption: 'Client certificate', detail: own.caption };
+  const unknown = step('anchor', ['unknown'], { caption: 'Trust pool', title: 'Not known', ghost: true });
+  const anchor = root
+    ? certificateStep('anchor', root, scene)
+    : { ...((pool && poolStep(pool, scene)) ?? unknown), reachedBy: 'unproven' as const };
+  const issuer = issuerStep(path.slice(1, root ? end : undefined), scene);
+  return [leaf, issuer, anchor].filter((each) => each !== undefined);
+}

@@ -4,9 +4,10 @@ import type { Finding } from '@/lib/model/finding';
 import type { Posture } from '@/lib/model/posture';
 import { refKey } from '@/lib/model/ref';
 import { certificatesByHash, findingKey, findingsByKey, perPosture } from '../indexes';
+import { issuerPaths } from '../ladder';
 import { markSteps } from './marks';
 import type { Step, Strand } from './model';
-import { stepsOf } from './steps';
+import { clientStepsOf, stepsOf } from './steps';
 
 export const isDrift = ({ rule }: { rule: string }): boolean => rule.startsWith('drift-');
 
@@ -32,6 +33,7 @@ export const trace = perPosture((posture): Strand[] => {
   const drifted = new Set(findings.filter(isDrift).map(({ subject }) => refKey(subject)));
   return connections.map((connection) => {
     const { declaredBy, server, verdict } = connection;
+    const clientLeaf = connection.clientCertificate?.chain[0];
     const alarm = worstAlarm(posture, connection);
     const steps = markSteps(stepsOf(connection, scene), connection, drifted, alarm);
     const namespace = declaredBy.namespace ?? server.ref?.namespace;
@@ -40,6 +42,7 @@ export const trace = perPosture((posture): Strand[] => {
     return {
       connection,
       steps,
+      clientSteps: clientStepsOf(connection, clientLeaf ? issuerPaths(posture, clientLeaf) : [], scene),
       groups: groupsOf(connection, steps, namespace),
       namespace,
       problem,

@@ -1,7 +1,10 @@
 import { expect, it } from 'vitest';
 import type { NonEmpty } from '@/lib/collections';
+import { authority, leaf } from '@/test/certificates';
 import { webhookFleet } from '@/test/fleet';
+import { admissionWebhook } from '@/test/objects';
 import { scan } from '@/test/scan';
+import { fold } from './fold';
 import type { Strand } from './model';
 import { trace } from './trace';
 import { weave } from './weave';
@@ -32,4 +35,20 @@ it('draws a shared CA again once it would be out of view', () => {
   const { nodes } = weave(trace(scan(webhookFleet(12))).map((strand) => ({ strands: [strand] })));
   expect(nodes.filter(({ column }) => column === 'anchor').map(({ row }) => row)).toEqual([0, 9]);
   expect(new Set(nodes.map(({ id }) => id)).size).toBe(nodes.length);
+});
+
+it('draws a client certificate under the server’s, up to the CA that the server checks it with', () => {
+  const [ca, clients] = [authority('servers'), authority('clients')];
+  const caller = leaf(clients, ['caller']);
+  const posture = scan([...admissionWebhook({ ca }), ...admissionWebhook({ name: 'x', ca: clients, chain: [caller] })]);
+  const connection = posture.connections.find(({ name }) => name === 'policy.guard.svc')!;
+  const checkedAgainst = { ...connection.trust, anchors: [clients.sha256] };
+  const clientCertificate = { chain: [caller.sha256], storedIn: connection.trust.storedIn[0]!, checkedAgainst };
+  const { nodes, edges } = weave(fold(trace({ ...posture, connections: [{ ...connection, clientCertificate }] })));
+  const below = nodes.filter(({ row }) => row === 1);
+  expect(below).toMatchObject([{ caption: 'Client certificate' }, { column: 'anchor', title: 'clients' }]);
+  expect(edges.filter(({ row }) => row === 1)).toMatchObject([
+    { source: nodes.find(({ column }) => column === 'server')!.id, target: below[0]!.id },
+    { target: below[1]!.id, style: 'plain' },
+  ]);
 });

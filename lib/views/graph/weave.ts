@@ -1,4 +1,5 @@
 import { groupBy, unique, uniqueBy, type NonEmpty } from '@/lib/collections';
+import type { Verdict } from '@/lib/model/connection';
 import { compareText, count } from '@/lib/text/words';
 import type { Row } from './fold';
 import type { Column, Graph, GraphEdge, GraphNode, Mark, Step, Strand } from './model';
@@ -78,6 +79,15 @@ function stopsOf(row: Row): Stop[] {
     .sort((a, b) => COLUMNS.indexOf(a.column) - COLUMNS.indexOf(b.column));
 }
 
+/** A connection that is drawn alone has a second line for its client certificate, which starts at the server. */
+function linesOf(row: Row): { verdict: Verdict; stops: Stop[] }[] {
+  const { connection, steps, clientSteps } = row.strands[0];
+  const lines = [stopsOf(row)];
+  if (!row.group && clientSteps.length > 0)
+    lines.push([...steps.filter(({ column }) => column === 'server'), ...clientSteps].map(stopAt));
+  return lines.map((stops) => ({ verdict: connection.verdict, stops }));
+}
+
 function edgeBetween(from: GraphNode, to: GraphNode, row: number, reachedBy: Step['reachedBy']): GraphEdge {
   const name = [from, to].find(({ column }) => column === 'name');
   const crosses = name?.marks.some(({ type }) => type === 'cross-cluster');
@@ -90,10 +100,11 @@ export function weave(rows: Row[]): Graph {
   const latest = new Map<string, GraphNode>();
   const nodes = new Set<GraphNode>();
   const edges: GraphEdge[] = [];
-  rows.forEach((each, row) => {
-    const { verdict } = each.strands[0].connection;
+  let row = 0;
+  for (const { verdict, stops } of rows.flatMap(linesOf)) {
+    const drawn = nodes.size;
     let before: GraphNode | undefined;
-    for (const { reachedBy, ...stop } of stopsOf(each)) {
+    for (const { reachedBy, ...stop } of stops) {
       const known = latest.get(stop.id);
       const id = known ? `${stop.id}-${row}` : stop.id;
       const node =
@@ -104,6 +115,7 @@ export function weave(rows: Row[]): Graph {
       if (before) edges.push(edgeBetween(before, node, row, reachedBy));
       before = node;
     }
-  });
+    if (nodes.size > drawn) row++;
+  }
   return { nodes: [...nodes], edges: uniqueBy(edges, ({ source, target }) => `${source} ${target}`) };
 }
