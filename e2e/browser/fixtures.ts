@@ -80,3 +80,12 @@ export async function copiedBy(button: Locator): Promise<string> {
   await expect(button.locator('+ [aria-live]')).toHaveText('Copied');
   return button.page().evaluate(() => navigator.clipboard.readText());
 }
+
+export const searchBox = (page: Page): Locator => page.getByRole('dialog', { name: 'Search' });
+
+/** Puts text into the search box and waits for its results. */
+export async function paste(page: Page, text: string): Promise<void> {
+  await page.keyboard.press('ControlOrMeta+k');
+  await searchBox(page).getByRole('combobox').fill(text);
+  await expect(searchBox(page).getByRole('listbox', { includeHidden: true })).toHaveAttribute('aria-busy', 'false');
+}

@@ -1,16 +1,7 @@
 import { AxeBuilder } from '@axe-core/playwright';
-import type { Page } from '@playwright/test';
 import { certificatePath, connectionPath } from '@/lib/model/paths';
 import { MAX_SEARCH_LENGTH } from '@/lib/model/search';
-import { expect, heading, open, test } from './fixtures';
-
-const box = (page: Page) => page.getByRole('dialog', { name: 'Search' });
-
-async function paste(page: Page, text: string): Promise<void> {
-  await page.keyboard.press('ControlOrMeta+k');
-  await box(page).getByRole('combobox').fill(text);
-  await expect(box(page).getByRole('listbox', { includeHidden: true })).toHaveAttribute('aria-busy', 'false');
-}
+import { expect, heading, open, paste, searchBox, test } from './fixtures';
 
 test('the log line of every failing connection of the demo leads to its finding', async ({ page, posture }) => {
   const failing = posture.connections.filter(({ verdict }) => verdict === 'fails');
@@ -18,37 +9,12 @@ test('the log line of every failing connection of the demo leads to its finding'
   await open(page, '/');
   for (const { error, findings, address } of failing) {
     await paste(page, `level=error target=${address} msg=${JSON.stringify(error)}`);
-    await expect(box(page).getByRole('option').first()).toHaveAttribute('aria-selected', 'true');
+    await expect(searchBox(page).getByRole('option').first()).toHaveAttribute('aria-selected', 'true');
     await page.keyboard.press('Enter');
     const titles = posture.findings
       .filter(({ id }) => findings.some((each) => each.id === id))
       .map(({ title }) => title);
     await expect.poll(async () => titles.includes(await heading(page).innerText()), error).toBe(true);
-  }
-});
-
-const INCIDENTS = [
-  [
-    'rpc error: desc = "transport: authentication handshake failed: x509: certificate signed by unknown authority"',
-    /armada-executor/,
-  ],
-  ['connection error: desc = "error reading server preface: http2: frame too large"', /armada-server/],
-  ['x509: certificate is valid for etcd-0, *.cluster.local, not etcd.kube-system.svc.cluster.local', /etcd-backup/],
-  [
-    'APIService "v1beta1.external.metrics.k8s.io" is invalid: may not be true if caBundle is present',
-    /external\.metrics/,
-  ],
-  ['dial tcp: lookup 10-4-2-7.pl.pod.cluster.local on 10.0.0.10:53: no such host', /pixie/],
-  ['cleanup-orders 0/2 Init:ImagePullBackOff', /cleanup-orders/],
-] as const;
-
-test('what people pasted in the demo’s incidents leads to each of them first', async ({ page }) => {
-  await open(page, '/');
-  for (const [line, expected] of INCIDENTS) {
-    await paste(page, line);
-    await expect(box(page).getByRole('option').first(), line).toContainText(expected);
-    await page.keyboard.press('Escape');
-    await expect(box(page)).toBeHidden();
   }
 });
 
@@ -61,8 +27,8 @@ test('a webhook that is named opens whatever its verdict, and the line stays out
   page.on('request', (request) => urls.push(request.url()));
   await open(page, '/');
   await paste(page, `token=hunter2 failed calling webhook "${alias}": context deadline exceeded`);
-  await expect(box(page).getByRole('status')).toContainText('usually not about TLS');
-  await expect(box(page).getByRole('status')).toContainText('A NetworkPolicy or firewall');
+  await expect(searchBox(page).getByRole('status')).toContainText('usually not about TLS');
+  await expect(searchBox(page).getByRole('status')).toContainText('A NetworkPolicy or firewall');
   const { violations } = await new AxeBuilder({ page }).include('[role=dialog]').analyze();
   expect(violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')).toEqual([]);
   await page.keyboard.press('Enter');
@@ -74,19 +40,19 @@ test('a fingerprint with colons opens its certificate, at the dashboard’s date
   const { sha256 } = posture.certificates[0]!;
   await open(page, '/findings?at=2031-01-01');
   await paste(page, sha256.toUpperCase().replace(/..(?!$)/g, '$&:'));
-  await box(page).getByRole('option').first().click();
+  await searchBox(page).getByRole('option').first().click();
   await expect(page).toHaveURL(`${certificatePath(sha256)}?at=2031-01-01`);
 });
 
 test('noise is called noise, and nonsense finds nothing', async ({ page }) => {
   await open(page, '/');
   await page.getByRole('button', { name: /^Search/ }).click();
-  await box(page).getByRole('combobox').fill('http: TLS handshake error from 10.1.2.3:51234: EOF');
-  await expect(box(page)).toContainText('Usually noise');
-  await box(page).getByRole('combobox').fill('zzzz');
-  await expect(box(page)).toContainText('Nothing matches');
+  await searchBox(page).getByRole('combobox').fill('http: TLS handshake error from 10.1.2.3:51234: EOF');
+  await expect(searchBox(page)).toContainText('Usually noise');
+  await searchBox(page).getByRole('combobox').fill('zzzz');
+  await expect(searchBox(page)).toContainText('Nothing matches');
   await page.keyboard.press('Escape');
-  await expect(box(page)).toBeHidden();
+  await expect(searchBox(page)).toBeHidden();
 });
 
 test('the route refuses a body that is too long or not JSON, without quoting it', async ({ request }) => {

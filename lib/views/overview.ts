@@ -9,6 +9,8 @@ import { awaitsRenewal } from './dates';
 import { mapItems, sampleOf } from './paging';
 import { connectionRow, expiredLinks, findingRow, type ConnectionRow, type FindingRow } from './rows';
 
+const MOST_WORST = 12;
+
 interface Counts {
   verdicts: Record<Verdict, number>;
   /** Accepted findings aside. */
@@ -102,7 +104,7 @@ export function overview(posture: Posture, present = posture.at): Overview {
       open.map(({ severity }) => severity),
     ),
   };
-  const worst = open.filter(({ severity }) => severity !== 'info').slice(0, 10);
+  const worst = open.filter(({ severity }) => severity !== 'info').slice(0, MOST_WORST);
   return {
     ...counts,
     at: posture.at,
