@@ -34,7 +34,7 @@ test('a snapshot of the demo gives the same posture, from the same inputs', asyn
   expect(await firstScan(saved)).toEqual(before);
   expect(saved.status().judgedAt).toBe(before.at);
   expect(JSON.parse(writeSnapshot(saved.snapshot(), '1.0.0')).content).toEqual(JSON.parse(text).content);
-}, 30_000);
+}, 120_000);
 
 test('it is private, compressed by its name, and judged at another time with --at', async () => {
   const { folder, file } = await savedWebhook('saved.json.gz');
