@@ -9,6 +9,8 @@ export interface Clues {
   /** The names that the certificate was said to hold. They tell of the server, not of what was dialled. */
   offered: Set<string>;
   words: Set<string>;
+  /** The line says whom its client called, by a name that lasts. */
+  hasTarget: boolean;
 }
 
 /** A name of the cluster that a line holds, and how surely that singles out its owner. */
@@ -18,6 +20,10 @@ export interface Mention {
 }
 
 const OFFERED = /(?<=is valid for ).*?(?=, not )/s;
+
+const TARGET = /(?:calling webhook +"?|\b(?:get|post|put|head) +"?https:\/\/|, not |lookup )([a-z\d][\w.-]*)/g;
+/** An address, or a pod's record, is another after every restart. */
+const FLEETING = /^\d+([.-])\d+\1\d+\1\d+/;
 
 function namesIn(text: string): string[] {
   const words = text.match(/[\w*][\w.*:/-]*/g) ?? [];
@@ -44,6 +50,7 @@ export function cluesIn(line: string): Clues {
     names: new Set([...telling(text.replace(OFFERED, ' ')), ...quoted]),
     offered: telling(OFFERED.exec(text)?.[0] ?? ''),
     words: wordsOf(text),
+    hasTarget: [...text.matchAll(TARGET)].some(([, name = '']) => !FLEETING.test(name)),
   };
 }
 

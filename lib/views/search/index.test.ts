@@ -91,6 +91,24 @@ describe('a log line', () => {
     expect(search(posture, line).symptom?.explained).toBe(false);
   });
 
+  it.each([
+    ['failed calling webhook "absent.example.com": x509: certificate has expired', false],
+    ['{"err":"Get \\"https://absent.example.com/\\": x509: certificate has expired"}', false],
+    ['Get "https://10-1-2-3.web.pod.cluster.local/": x509: certificate has expired', true],
+    ['Get "https://10.1.2.3/": x509: certificate has expired', true],
+  ])('claims no fault for a name that is not in the scan: %s', (line, explained) => {
+    const { symptom, findings } = search(posture, line);
+    expect(symptom?.explained).toBe(explained);
+    expect(findings.items[0]?.why).toBe(explained ? 'Gives this error' : 'A similar error, for another name');
+  });
+
+  it('says what would fail on a connection that skips verification', () => {
+    const renamed = posture.connections.find(({ name }) => name === 'renamed.guard.svc')!;
+    const skipping = { ...posture, findings: [], connections: [{ ...renamed, verdict: 'unverified' as const }] };
+    const { connections } = search(skipping, 'certificate is valid for former.guard.svc, not renamed.guard.svc');
+    expect(connections.items[0]?.why).toBe('With verification on, renamed.guard.svc would fail: not covered');
+  });
+
   it('gives the usual causes when nothing matches', () => {
     const { symptom, connections, findings } = search(
       posture,

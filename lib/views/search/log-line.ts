@@ -16,6 +16,8 @@ interface Candidate<T> {
   mentions: Mention[];
   /** From 0 to 1: how much of its predicted line the pasted one shares. It tells one client's wording from another's. */
   likeness: number;
+  /** What would break if it did not skip verification. */
+  latent?: string;
 }
 
 function fitOfText(symptom: Symptom | undefined, text = ''): Fit {
@@ -64,10 +66,14 @@ function rank<T>(candidates: Candidate<T>[], narrowed: boolean): Candidate<T>[] 
   return candidates.filter((each) => named(each) || (!narrowed && each.fit > 0)).sort((a, b) => score(b) - score(a));
 }
 
-function toHit<T>({ item, fit, mentions: [mention] }: Candidate<T>): Hit<T> {
+function toHit<T>({ item, fit, mentions: [mention], latent }: Candidate<T>): Hit<T> {
   if (!mention) return { item, why: fit === 2 ? 'Gives this error' : 'Can give this error' };
+  if (fit === 0 && latent) return { item, why: `With verification on, ${mention.name} would fail: ${latent}` };
   return { item, why: fit > 0 ? `Gives this error for ${mention.name}` : `The line names ${mention.name}` };
 }
+
+/** The error is the same, but the line is about something that this scan does not have. */
+const toLookalike = <T>({ item }: Candidate<T>): Hit<T> => ({ item, why: 'A similar error, for another name' });
 
 /** A finding is as good a match as the best of its connections, or as its own words make it. */
 function findingCandidates(
@@ -90,6 +96,7 @@ function findingCandidates(
       fit: best(fit, via && via.fit > 0 && item.severity === 'critical'),
       mentions,
       likeness: likenessOf(clues, item.logLine),
+      latent: item.rule === 'verification-skipped' ? via?.latent : undefined,
     };
   });
 }
@@ -102,16 +109,19 @@ export function matchLine(posture: Posture, line: string, symptom: Symptom | und
     fit: fitOfConnection(posture, symptom, item),
     mentions: mentionsOfConnection(clues, item),
     likeness: likenessOf(clues, item.error),
+    latent: item.verdict === 'unverified' ? item.broken?.summary : undefined,
   }));
   const findings = findingCandidates(posture, symptom, clues, rank(connections, false));
   const all = [...connections, ...findings];
   // Once the line names a host of this scan, the same error at other hosts is beside the point.
   const narrowed = all.some((each) => weightOf(each) >= 4 || (weightOf(each) > 0 && each.fit > 0));
   const kept = { connections: rank(connections, narrowed), findings: rank(findings, narrowed) };
+  const elsewhere = clues.hasTarget && !all.some((each) => weightOf(each) > 0);
+  const describe = elsewhere ? toLookalike : toHit;
   return {
-    connections: kept.connections.map(toHit),
-    findings: kept.findings.map(toHit),
+    connections: kept.connections.map(describe),
+    findings: kept.findings.map(describe),
     certificates: [],
-    explained: [...kept.connections, ...kept.findings].some(({ fit }) => fit > 0),
+    explained: !elsewhere && [...kept.connections, ...kept.findings].some(({ fit }) => fit > 0),
   };
 }

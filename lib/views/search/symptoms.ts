@@ -189,7 +189,7 @@ const SYMPTOMS: Symptom[] = [
     rules: ['cluster-domain-mismatch', 'pod-dns-unavailable'],
   },
   {
-    phrase: /401 Unauthorized|ImagePullBackOff|ErrImagePull/i,
+    phrase: /401 Unauthorized|ImagePullBackOff|ErrImagePull|Back-off pulling image|pull access denied/i,
     meaning: 'A registry refused to hand over an image.',
     causes: ['The pod has no pull secret for that registry, often for an injected sidecar’s image'],
     rules: ['pull-secret-missing'],
