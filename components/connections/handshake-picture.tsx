@@ -143,7 +143,7 @@ export function Outcome({ logLine, consequence, future }: OutcomeProps): ReactNo
     <dl className="grid grid-cols-[auto_minmax(0,1fr)] items-baseline gap-x-4 gap-y-2 empty:hidden">
       {logLine && (
         <>
-          <dt className="caption">{future ? 'The log will say' : 'The log says'}</dt>
+          <dt className="caption">{future ? 'The log will say' : 'Look in the log for'}</dt>
           <dd>
             <CodeBlock code={logLine} label="log line" />
           </dd>

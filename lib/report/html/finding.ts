@@ -83,7 +83,7 @@ export function findingArticle(finding: Finding, report: Report): Markup {
     ${standing && markup`<p class="notice neutral">${capitalise(standing)}</p>`}
     <p>${prose(explanation)}</p>
     ${connection && picture(posture, connection, finding.connections.length)}
-    ${part(isFuture ? 'The log will say' : 'The log says', logLine && markup`<pre>${logLine}</pre>`)}
+    ${part(isFuture ? 'The log will say' : 'Look in the log for', logLine && markup`<pre>${logLine}</pre>`)}
     ${part('At stake', consequence && markup`<p>${prose(consequence)}</p>`)}
     ${part('Evidence', list(evidence.slice(0, MOST_EVIDENCE).map((each) => evidenceItem(each, posture))))}
     ${andMore(evidence.length, MOST_EVIDENCE)}
