@@ -17,6 +17,7 @@ const PAGES: Record<string, (posture: Posture) => string> = {
   'the certificates': () => '/certificates',
   'the coverage': () => '/coverage',
   'the drift': () => '/drift',
+  'the history': () => '/history',
   'a finding': ({ findings }) => findingPath(findings[0]!),
   'a connection': (posture) => connectionPath(withChain(posture).id),
   'a certificate': (posture) => certificatePath(withChain(posture).path.at(-1)!),

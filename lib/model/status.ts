@@ -15,6 +15,8 @@ export interface ScanStatus {
   demo: boolean;
   /** Set when `--probe` is on. */
   probing?: boolean;
+  /** The flags, beside the sources, that give the same findings elsewhere. */
+  flags?: string[];
   /** Grows whenever the posture changes; 0 until the first scan ends. */
   revision: number;
   /** Set while a scan runs. */

@@ -30,7 +30,7 @@ export function findingMarkdown({ finding, evidence, at }: FoundFinding, status:
     status.demo && 'demo data',
   ];
   const unlisted = evidence.total - evidence.items.length;
-  const command = reopenCommand(status.clusters, url);
+  const command = reopenCommand(status, url);
   const blocks = [
     `### ${plain(title)}`,
     facts.filter(Boolean).join(' · '),

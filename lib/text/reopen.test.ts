@@ -21,9 +21,14 @@ it.each([
   ],
   [[cluster('in-cluster', { type: 'live' })], 8080, 'kubectl port-forward -n trustmap svc/trustmap 8080:8509'],
 ])('reopens the same sources: %#', (clusters, port, command) => {
-  expect(reopenCommand(clusters, `http://127.0.0.1:${port}/findings/abc`)).toBe(command);
+  expect(reopenCommand({ clusters }, `http://127.0.0.1:${port}/findings/abc`)).toBe(command);
 });
 
 it('needs no command for a shared address', () => {
-  expect(reopenCommand([live('prod')], 'https://trustmap.example.com/findings/abc')).toBeUndefined();
+  expect(reopenCommand({ clusters: [live('prod')] }, 'https://trustmap.example.com/findings/abc')).toBeUndefined();
+});
+
+it('repeats the flags that a finding can rest on', () => {
+  const status = { clusters: [live('prod')], flags: ['--desired', 'my charts'] };
+  expect(reopenCommand(status, 'http://localhost:8509/')).toBe("trustmap --context prod --desired 'my charts'");
 });

@@ -1,4 +1,5 @@
 import type { ClusterSummary } from '@/lib/model/posture';
+import type { ScanStatus } from '@/lib/model/status';
 import { shellCommand } from './shell';
 
 const DEFAULT_PORT = '8509';
@@ -9,7 +10,10 @@ function sourceFlags({ name, origin }: ClusterSummary): string[] {
 }
 
 /** The command after which a colleague's browser finds the same dashboard at `url`. None if the URL is not local. */
-export function reopenCommand(clusters: readonly ClusterSummary[], url: string): string | undefined {
+export function reopenCommand(
+  { clusters, flags = [] }: Pick<ScanStatus, 'clusters' | 'flags'>,
+  url: string,
+): string | undefined {
   const { hostname, port } = new URL(url);
   if (!['localhost', '127.0.0.1', '[::1]'].includes(hostname)) return undefined;
   const localPort = port || '80';
@@ -23,6 +27,7 @@ export function reopenCommand(clusters: readonly ClusterSummary[], url: string):
     'trustmap',
     ...sources,
     ...namespaces,
+    ...flags,
     ...(localPort === DEFAULT_PORT ? [] : ['--port', localPort]),
   ]);
 }

@@ -14,6 +14,7 @@ import { openSnapshots, type OpenedSnapshots } from '@/server/snapshot/open';
 import type { DesiredSource } from '@/server/sources/desired';
 import { ScanError, type Source } from '@/server/sources/source';
 import { readDnsSettings } from './cluster-dns';
+import { judgingFlags } from './judging-flags';
 import type { Settings } from './options';
 import { readServed, servedAt } from './served';
 import { say } from './terminal';
@@ -113,6 +114,7 @@ export async function openScanner(settings: Settings, { live }: { live: boolean 
     desiredInterval: settings.desiredInterval,
     at: settings.at ?? (opened.sources.length === saved.sources.length ? saved.at : undefined),
     live,
+    flags: judgingFlags(settings),
     probing,
     judge: {
       inputs: (inventory, at, desired) =>

@@ -41,6 +41,7 @@ export interface ScannerOptions {
   desiredInterval?: number;
   judge: Judge;
   probing?: Probing;
+  flags?: ScanStatus['flags'];
   /** Judge at this time, not at the present. */
   at?: number;
   /** Follow the sources and the clock until stopped. */
@@ -85,6 +86,7 @@ export class Scanner implements RunningScanner {
     return {
       demo: sources.some(({ origin }) => origin.type === 'demo'),
       probing: this.options.probing && true,
+      flags: this.options.flags,
       revision: this.revision,
       progress: combine(this.feeds.map(({ progress }) => progress).filter(isDefined)),
       scannedAt: readTimes.length > 0 ? isoTime(Math.max(...readTimes)) : undefined,

@@ -1,0 +1,42 @@
+import { hostPort } from '@/lib/graph/observation';
+import { DEFAULT_POLICY } from '@/lib/policy';
+import type { Settings } from './options';
+
+const repeat = (flag: string, values: string[]): string[] => values.flatMap((value) => [flag, value]);
+
+const forCluster = (cluster: string | undefined, value: string): string => (cluster ? `${cluster}=${value}` : value);
+
+function desiredValue(input: Settings['desired'][number]): string {
+  if (!('repository' in input)) return forCluster(input.cluster, input.path);
+  const { cluster, repository, ref = '', path } = input;
+  return forCluster(cluster, `${repository.label}#${ref}:${path}`);
+}
+
+const unlessDefault = (flag: string, value: number, usual: number): string[] =>
+  value === usual ? [] : [flag, String(value)];
+
+/** The flags, beside its sources, that give a dashboard its findings. Pages show them, so they hold no credential. */
+export function judgingFlags(settings: Settings): string[] {
+  const { desired, argocdUrl, trust, served, probe, clusterDomain, podDns } = settings;
+  const { warningDays, criticalDays } = DEFAULT_POLICY.expiry;
+  return [
+    ...repeat('--desired', desired.map(desiredValue)),
+    ...(argocdUrl ? ['--argocd-url', forCluster(argocdUrl.cluster, argocdUrl.url)] : []),
+    ...repeat('--trust', trust),
+    ...repeat(
+      '--served',
+      served.map(({ host, port, file }) => `${hostPort(host, port)}=${file}`),
+    ),
+    ...(probe ? ['--probe'] : []),
+    ...repeat(
+      '--cluster-domain',
+      clusterDomain.map(({ cluster, value }) => forCluster(cluster, value)),
+    ),
+    ...repeat(
+      '--pod-dns',
+      podDns.map(({ cluster, value }) => forCluster(cluster, value ? 'on' : 'off')),
+    ),
+    ...unlessDefault('--expiry-warning-days', settings.expiryWarningDays, warningDays),
+    ...unlessDefault('--expiry-critical-days', settings.expiryCriticalDays, criticalDays),
+  ];
+}
