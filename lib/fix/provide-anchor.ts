@@ -27,7 +27,7 @@ export function provideAnchor(cluster: Cluster, client: Ref, { certificate, stor
   ) {
     return { steps: [], kind: holder.kind, name: holder.name, key: storedIn.key };
   }
-  const name = `${client.name}-trusted-ca`;
+  const name = `${client.name}-server-ca`;
   const manifest = {
     apiVersion: 'v1',
     kind: 'ConfigMap',
@@ -36,7 +36,7 @@ export function provideAnchor(cluster: Cluster, client: Ref, { certificate, stor
   };
   const step = applyStep(
     cluster,
-    `Store the CA ${code(labelOf(certificate))} in namespace ${code(namespace ?? '')}.`,
+    `Store the CA ${code(labelOf(certificate))} beside the client. This copy is not renewed with the original.`,
     manifest,
   );
   return { steps: [step], kind: 'ConfigMap', name, key: 'ca.crt' };

@@ -69,7 +69,7 @@ export const caRekeyAhead = defineRule({
             ...rekeys.keepKey,
             ...instead([
               {
-                text: 'Or keep the old CA in every bundle beside the new one, and reissue the certificates under it right after the renewal.',
+                text: 'Keep the old CA in every bundle beside the new one, and reissue the certificates under it right after the renewal.',
               },
             ]),
           ],

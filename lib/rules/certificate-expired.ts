@@ -3,11 +3,10 @@ import type { Graph } from '@/lib/graph';
 import { storeOf } from '@/lib/material/store';
 import type { Severity } from '@/lib/model/finding';
 import type { Certificate } from '@/lib/pki/certificate';
-import { labelOf } from '@/lib/pki/label';
 import { relativeTime, utcTime } from '@/lib/text/time';
 import { count } from '@/lib/text/words';
 import { causesOf } from './causes';
-import { aboutCertificate, homeOf, rankOf, renewalSteps, usesOf } from './certificate-uses';
+import { aboutCertificate, homeOf, renewalSteps, titled, usesOf } from './certificate-uses';
 import { defineRule, type Draft } from './rule';
 import { namedCertificate } from './wording';
 
@@ -112,7 +111,7 @@ export const certificateExpired = defineRule({
           ...about,
           severity,
           handshakes,
-          title: `${rankOf(certificate)} ${labelOf(certificate)} ${early ? 'is not valid until' : 'expired on'} ${utcTime(edge)}`,
+          title: `${titled(certificate)} ${early ? 'is not valid until' : edge > world.readAt ? 'expires on' : 'expired on'} ${utcTime(edge)}`,
           explanation: `${namedCertificate(certificate)} ${early ? 'becomes valid' : 'expired'} ${relativeTime(edge, world.at)}. ${effect}`,
           breaksAt: early ? undefined : edge,
           fix: severity === 'info' && !early ? removal : [...clock, ...renewalSteps(world, cluster, certificate)],

@@ -4,12 +4,12 @@ import { logLineOf } from '@/lib/graph/handshake';
 import { writersOf } from '@/lib/graph/writers';
 import type { Severity } from '@/lib/model/finding';
 import type { Certificate } from '@/lib/pki/certificate';
-import { labelOf } from '@/lib/pki/label';
 import { warningPeriod, type Policy } from '@/lib/policy';
+import type { Policy } from '@/lib/policy';
 import { DAY, isoTime, relativeTime, utcTime } from '@/lib/text/time';
 import { count } from '@/lib/text/words';
 import { noWorseThan } from './causes';
-import { aboutCertificate, rankOf, renewalSteps, usesOf, type Use } from './certificate-uses';
+import { aboutCertificate, renewalSteps, titled, usesOf, type Use } from './certificate-uses';
 import { defineRule, type Draft } from './rule';
 import { namedCertificate } from './wording';
 
@@ -71,7 +71,7 @@ export const certificateExpiring = defineRule({
           ...about,
           severity: noWorseThan(severity, inUse ? 'critical' : 'warning'),
           handshakes,
-          title: `${rankOf(certificate)} ${labelOf(certificate)} expires ${relativeTime(certificate.notAfter, world.at)}`,
+          title: `${titled(certificate)} expires ${relativeTime(certificate.notAfter, world.at)}`,
           explanation: `${namedCertificate(certificate)} expires on ${utcTime(certificate.notAfter)}. ${effectOf(use)}${renewal}`,
           logLine: futureLogLine(use),
           breaksAt: certificate.notAfter,

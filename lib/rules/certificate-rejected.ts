@@ -1,8 +1,7 @@
 import type { FaultOf } from '@/lib/graph/faults';
-import { labelOf } from '@/lib/pki/label';
 import { code, listOf } from '@/lib/text/words';
 import { causesOf } from './causes';
-import { aboutCertificate, homeOf, rankOf, renewalSteps } from './certificate-uses';
+import { aboutCertificate, homeOf, renewalSteps, titled } from './certificate-uses';
 import { AS_THE_CONNECTION, defineRule } from './rule';
 import { namedCertificate } from './wording';
 
@@ -94,7 +93,7 @@ export const certificateRejected = defineRule({
         ...draft,
         ...about,
         identity: draft.identity,
-        title: `${rankOf(culprit)} ${labelOf(culprit)} ${flaw}`,
+        title: `${titled(culprit)} ${flaw}`,
         explanation: `${namedCertificate(culprit)} ${flaw}. ${why}`,
         evidence: [...about.evidence, { text: `The verifier says ${code(message)}.` }],
         fix: renewalSteps(world, cluster.name, culprit, how),

@@ -15,6 +15,7 @@ import type { Evidence, FixStep } from '@/lib/model/finding';
 import type { Ref } from '@/lib/model/ref';
 import type { Certificate } from '@/lib/pki/certificate';
 import { isSelfSigned } from '@/lib/pki/issuers';
+import { labelOf } from '@/lib/pki/label';
 import { count } from '@/lib/text/words';
 import type { Draft } from './rule';
 import { at, describeCertificate, namedCertificate, namedValue, placesOf } from './wording';
@@ -117,8 +118,6 @@ function pairsByLeaf(world: World, cluster: string): Map<string | undefined, Sto
   );
 }
 
-const MOST_PLACES_QUOTED = 3;
-
 /** What every finding about one certificate shares. Its subject is the Secret with its key, or else its first holder. */
 export function aboutCertificate(
   world: World,
@@ -137,10 +136,14 @@ export function aboutCertificate(
   );
   const evidence: Evidence[] = [
     at(home, `${home ? 'Holds' : 'The path goes through'} ${describeCertificate(certificate)}.`),
-    ...others.slice(0, MOST_PLACES_QUOTED).map((place) => at(place, 'Holds a copy.')),
-    ...(others.length > MOST_PLACES_QUOTED
-      ? [{ text: `It is also in ${count(others.length - MOST_PLACES_QUOTED, 'other place')}.` }]
-      : []),
+    ...others
+      .slice(0, 1)
+      .map((place) =>
+        at(
+          place,
+          `Holds a copy${others.length > 1 ? `, as ${others.length > 2 ? 'do' : 'does'} ${count(others.length - 1, 'other place')}` : ''}.`,
+        ),
+      ),
   ];
   return {
     subject,
@@ -151,9 +154,12 @@ export function aboutCertificate(
   };
 }
 
-/** `Certificate`, `Intermediate CA` or `Root CA`. */
-export const rankOf = (certificate: Certificate): string =>
-  !certificate.isCA ? 'Certificate' : isSelfSigned(certificate) ? 'Root CA' : 'Intermediate CA';
+/** `Certificate shop.example.com`, `Root CA corp` or `Intermediate Example CA`, to start a title. */
+export function titled(certificate: Certificate): string {
+  const label = labelOf(certificate);
+  if (!certificate.isCA) return `Certificate ${label}`;
+  return `${isSelfSigned(certificate) ? 'Root' : 'Intermediate'}${/\bca\b/i.test(label) ? '' : ' CA'} ${label}`;
+}
 
 /** Has a certificate issued anew, as `how` says, and for a CA also replaced where it is trusted or sent. */
 export function renewalSteps(

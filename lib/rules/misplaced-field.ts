@@ -18,7 +18,7 @@ function draftFor(cluster: Cluster, object: KubeObject, { field, belongs, movabl
     subject: ref,
     identity: [localKey(ref), field],
     severity: 'warning',
-    title: `${describeRef(ref)} has ${field} where the API does not read it`,
+    title: `${describeRef(ref)} has its ${field} field in the wrong place`,
     explanation: `${code(field)} is no field of ${ref.kind}: it belongs at ${code(belongs)}. With strict validation, which is kubectl's default, the API server refuses the object. Other tools get a warning at most, and the field is dropped.`,
     consequence: 'What the field sets does not take effect, and the object is judged without it.',
     evidence: [{ ref, field, text: `Stands outside ${code(belongs.replace(/\.?[^.]+$/, '') || 'the top level')}.` }],

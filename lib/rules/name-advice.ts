@@ -52,7 +52,11 @@ export function explainName({ name, names }: FaultOf<'name'>, handshake: Handsha
     handshake.client.remedies?.rename || handshake.client.target.type === 'host'
       ? describeWorkingNames(workingNames(handshake, names))
       : '';
-  return `${explainMiss(names, name).sentence} ${others}`.trim();
+  const { sentence, nearest } = explainMiss(names, name);
+  const marked = sentence.replace(/[^\s,;]+?(?=[.:]?(?:[\s,;]|$))/g, (word) =>
+    word === name || word === nearest ? code(word) : word,
+  );
+  return `${marked} ${others}`.trim();
 }
 
 export function addNameSteps(

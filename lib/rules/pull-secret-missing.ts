@@ -48,7 +48,7 @@ function grantSteps(pull: FailedPull, login: string | undefined): FixStep[] {
 
 function optOutSteps({ cluster, workload, injector }: FailedPull): FixStep[] {
   if (!injector) return [];
-  const text = `Or keep ${injector.label} out of these pods, if they need no mesh.`;
+  const text = `Keep ${injector.label} out of these pods, if they need no mesh.`;
   if (workload.ref.kind !== 'Job' && !workload.owner)
     return [patchStep(cluster, text, workload.ref, 'merge', templatePatch(workload, { metadata: injector.optOut }))];
   const settings = Object.entries({ ...injector.optOut.labels, ...injector.optOut.annotations }).map((entry) =>

@@ -7,9 +7,9 @@ import type { World } from '@/lib/graph/world';
 import { writersOf } from '@/lib/graph/writers';
 import type { LoadedPair } from '@/lib/material/key-pair';
 import { valueOf } from '@/lib/material/references';
-import { describeStored } from '@/lib/material/stored';
 import type { Evidence, FixStep } from '@/lib/model/finding';
 import { describeRef, localKey, type Ref } from '@/lib/model/ref';
+import { isSelfSigned } from '@/lib/pki/issuers';
 import { labelOf, nameLabel } from '@/lib/pki/label';
 import { isIpAddress } from '@/lib/pki/names';
 import { code, count, listOf } from '@/lib/text/words';
@@ -94,19 +94,20 @@ function diagnose(
   const [bundle] = pool.bundles;
   const whose = side === 'client' ? 'the client certificate ' : '';
   if (!bundle) {
+    const isOwnIssuer = error.path.length === 1 && !error.culprit.isCA && isSelfSigned(error.culprit);
     return {
       title: `${verifier} was never given the CA of ${whose}${peer}`,
-      explanation: `The chain of ${whose}${code(peer)} ends at the private CA ${code(issuer)}. ${setting ? `${code(setting)} is empty` : 'No CA is configured'}, so only the public roots are trusted.`,
+      explanation: `${isOwnIssuer ? `The certificate of ${code(peer)} is self-signed` : `The chain of ${whose}${code(peer)} ends at the private CA ${code(issuer)}`}. ${setting ? `${code(setting)} is empty` : 'No CA is configured'}, so only the public roots are trusted.`,
     };
   }
   if (error.namesake) {
     return {
-      title: `${describeStored(bundle)} holds a CA named ${issuer}, but with another key`,
+      title: `${describeRef(bundle.place.ref)} trusts a CA of the right name but with another key`,
       explanation: `The chain of ${whose}${code(peer)} was signed by a CA named ${code(issuer)}, and ${namedValue(bundle)} has a CA of that name with another key. One of the two was made anew, and the other side did not follow.`,
     };
   }
   return {
-    title: `${describeStored(bundle)} lacks the CA of ${whose}${peer}`,
+    title: `${describeRef(bundle.place.ref)} lacks the CA of ${whose}${peer}`,
     explanation: `The chain of ${whose}${code(peer)} leads up to ${code(issuer)}, and no CA in ${namedValue(bundle)} has signed any certificate of it. If ${code(issuer)} is an intermediate, the server may instead be leaving it out.`,
   };
 }

@@ -1,7 +1,6 @@
 import { storeOf } from '@/lib/material/store';
 import type { Certificate } from '@/lib/pki/certificate';
-import { labelOf } from '@/lib/pki/label';
-import { aboutCertificate, rankOf, renewalSteps, usesOf, type Use } from './certificate-uses';
+import { aboutCertificate, renewalSteps, titled, usesOf, type Use } from './certificate-uses';
 import { defineRule, type Draft } from './rule';
 import { namedCertificate } from './wording';
 
@@ -39,7 +38,7 @@ export const weakCrypto = defineRule({
           ...about,
           severity: use && isReliedOn(use) ? 'warning' : 'info',
           handshakes: use?.handshakes,
-          title: `${rankOf(certificate)} ${labelOf(certificate)} has a ${bits}-bit RSA key`,
+          title: `${titled(certificate)} has a ${bits}-bit RSA key`,
           explanation: `The key of ${namedCertificate(certificate)} is too short to be safe. Clients and servers built on OpenSSL refuse RSA under ${LEAST_RSA_BITS} bits at its usual security level, and Go refuses it under 1024.`,
           consequence: 'Peers built on OpenSSL can refuse the certificate.',
           fix: renewalSteps(world, cluster, certificate, 'Issue a certificate with a new RSA 2048 or P-256 key'),

@@ -1,10 +1,10 @@
 // Fix steps that change what a process is told.
-import { applyStep, commandStep, jsonPointer, kubectl, kubectlOn, patchStep } from '@/lib/fix/kubectl';
+import { commandStep, jsonPointer, kubectl, kubectlOn, patchStep } from '@/lib/fix/kubectl';
+import { provideAnchor } from '@/lib/fix/provide-anchor';
 import type { WantedAnchor } from '@/lib/graph/facts/client';
 import type { FixStep } from '@/lib/model/finding';
 import { describeRef, type Place } from '@/lib/model/ref';
 import { labelOf } from '@/lib/pki/label';
-import { toPem } from '@/lib/pki/pem';
 import { shellWord } from '@/lib/text/shell';
 import { code } from '@/lib/text/words';
 import { listField, type Process } from '@/lib/workloads/process';
@@ -94,29 +94,13 @@ function setVariable(process: Process, name: string, value: string): object {
 /** A volume that holds the CA as `ca.crt`, and the step that makes its ConfigMap if the namespace has no copy. */
 function caVolume(
   { cluster, source }: Process,
-  { certificate, storedIn }: WantedAnchor,
-  name: string,
+  anchor: WantedAnchor,
+  volumeName: string,
 ): { volume: object; steps: FixStep[] } {
-  const { namespace } = source.ref;
-  const ref = storedIn?.place.ref;
-  if (storedIn && ref?.cluster === cluster.name && ref.namespace === namespace) {
-    const items = [{ key: storedIn.key, path: 'ca.crt' }];
-    if (ref.kind === 'ConfigMap') return { volume: { name, configMap: { name: ref.name, items } }, steps: [] };
-    if (ref.kind === 'Secret') return { volume: { name, secret: { secretName: ref.name, items } }, steps: [] };
-  }
-  const metadata = { name: `${source.ref.name}-${name}`, namespace };
-  const text = `Store the CA ${code(labelOf(certificate))} beside the client. This copy is not renewed with the original.`;
-  return {
-    volume: { name, configMap: { name: metadata.name } },
-    steps: [
-      applyStep(cluster, text, {
-        apiVersion: 'v1',
-        kind: 'ConfigMap',
-        metadata,
-        data: { 'ca.crt': toPem(certificate.der) },
-      }),
-    ],
-  };
+  const { steps, kind, name, key } = provideAnchor(cluster, source.ref, anchor);
+  const items = [{ key, path: 'ca.crt' }];
+  const from = kind === 'Secret' ? { secret: { secretName: name, items } } : { configMap: { name, items } };
+  return { volume: { name: volumeName, ...from }, steps };
 }
 
 /** Mounts a CA, and names it in a variable, or in the setting that names another file now. */

@@ -17,7 +17,7 @@ const CLUSTER_CA = /^(\/var)?\/run\/secrets\/kubernetes\.io\/serviceaccount\/ca\
 
 const unseen = (what: string): Resolved<Stored> =>
   unknown(
-    `The client reads ${what}, which no Secret or ConfigMap that was read supplies.`,
+    `The client reads ${what}, which comes from no Secret or ConfigMap that was read.`,
     "Declare the client's CA or certificate with the trustmap.io/connections annotation.",
   );
 

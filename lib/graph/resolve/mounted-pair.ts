@@ -104,7 +104,7 @@ const spelled = ({ name }: Setting): string => (name === name.toUpperCase() ? na
 
 function byFlag(process: Process, { flag, pair }: Flagged): Serving {
   if (pair) return servePair(pair, 'configured', `the pair that ${spelled(flag)} names`);
-  const reason = `${describeRef(process.source.ref)} reads its certificate from ${flag.text}, which no Secret that trustmap can see supplies.`;
+  const reason = `${describeRef(process.source.ref)} reads its certificate from ${flag.text}, which comes from no Secret that was read.`;
   return unknownServing(reason, ASK_THE_SERVER);
 }
 

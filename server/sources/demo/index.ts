@@ -21,7 +21,7 @@ const estate = () => (built ??= import('./estate').then(({ buildEstate }) => bui
 const certificatesIn = (pem: string) => readExpectedMaterial(Buffer.from(pem)).certificates;
 
 function clusterOf({ plan, objects }: Site, catalog: Catalog): Cluster {
-  const cluster = new Cluster(plan.name, ORIGIN);
+  const cluster = new Cluster(plan.name, { ...ORIGIN, context: plan.name });
   const dump = openDump(cluster, catalog);
   for (const object of objects) dump.add(object);
   dump.finish();
