@@ -5,7 +5,6 @@ import { writersOf } from '@/lib/graph/writers';
 import type { Severity } from '@/lib/model/finding';
 import type { Certificate } from '@/lib/pki/certificate';
 import { warningPeriod, type Policy } from '@/lib/policy';
-import type { Policy } from '@/lib/policy';
 import { DAY, isoTime, relativeTime, utcTime } from '@/lib/text/time';
 import { count } from '@/lib/text/words';
 import { noWorseThan } from './causes';
