@@ -11,6 +11,7 @@ import { Table } from '@/components/ui/table';
 import type { Basis, TrustPool } from '@/lib/model/connection';
 import { certificatePath } from '@/lib/model/paths';
 import { placeKey, refKey } from '@/lib/model/ref';
+import { capitalise } from '@/lib/text/words';
 import { utcTime } from '@/lib/text/time';
 import type { ConnectionView } from '@/lib/views/connection-view';
 
@@ -63,7 +64,7 @@ export function ConnectionFacts({ view }: { view: ConnectionView }): ReactNode {
               {presented.storedIn ? (
                 <FieldRef object={presented.storedIn.ref} field={presented.storedIn.field} within={within} />
               ) : (
-                <Prose text={presented.description} />
+                <Prose text={capitalise(presented.description)} />
               )}
             </Fact>
             <Fact label="How that is known">{BASES[presented.basis]}</Fact>

@@ -57,7 +57,7 @@ function Answer({ answer: { probe, stale }, view }: { answer: EndpointAnswer; vi
     <>
       {result === 'tls' ? (
         <p>
-          <CertificateLink sha256={leaf} view={view} /> <span className="name text-muted">{leaf.slice(0, 8)}</span>
+          <CertificateLink sha256={leaf} view={view} /> <span className="name ml-1 text-muted">{leaf.slice(0, 8)}</span>
           {stale && <strong className="ml-2 font-semibold">Older than the stored certificate</strong>}
         </p>
       ) : (

@@ -38,7 +38,6 @@ test('a replaced Secret reaches an open page, with the replica that has not load
       await expect(rows(page, 'Probes')).toHaveText([/Fails/, /Unknown.*No answer/], { timeout: 1000 });
     }).toPass();
     expect((await request.post(`${dashboard.url}/api/v1/connections/127.0.0.1:1/probe`)).status()).toBe(404);
-    await open(page, `${dashboard.url}/connections`);
   } finally {
     for (const stop of stops) await stop();
   }
