@@ -12,6 +12,7 @@ namespaced:
   'install.armadaproject.io': [executors]
   'kustomize.toolkit.fluxcd.io': [kustomizations]
   'monitoring.coreos.com': [podmonitors, servicemonitors]
+  'networking.gke.io': [managedcertificates]
   'networking.istio.io': [gateways, virtualservices]
   'networking.k8s.io': [ingresses]
   'px.dev': [viziers]
