@@ -1,6 +1,7 @@
 // Fields that people indent wrongly. The API server drops or refuses them, so only files can hold one.
 import { isRecord } from '@/lib/collections';
 import { childField } from '@/lib/model/ref';
+import { memoize } from '@/lib/weak-cache';
 import type { Resource } from './kind';
 import type { MisplacedField } from './object';
 
@@ -82,19 +83,23 @@ function describe(raw: unknown, found: Path, name: string, right: string): Mispl
   return { field, belongs, movable: home !== undefined && home.holder[name] === undefined };
 }
 
-/** Notes only the names in the table above, and never a value. */
-export function misplacedFields(raw: Record<string, unknown>, { kind, custom }: Resource): MisplacedField[] {
+const checksOf = memoize(({ kind, custom }: Resource) => {
   // Many custom resources have labels and annotations of their own in `spec`.
   const slips: Slip[] = [
     [METADATA, custom ? [''] : ['', 'spec'], 'metadata'],
     [['namespace'], [''], 'metadata'],
     ...(SLIPS[kind] ?? []),
   ];
-  return slips.flatMap(([names, wrong, right]) =>
-    wrong
-      .flatMap((pattern) => holdersAt(raw, stepsOf(pattern)))
-      .flatMap(({ path, holder }) =>
-        names.filter((name) => holder[name] !== undefined).map((name) => describe(raw, path, name, right)),
-      ),
-  );
+  return slips.flatMap(([names, wrong, right]) => wrong.map((pattern) => ({ names, steps: stepsOf(pattern), right })));
+});
+
+/** Notes only the names in the table above, and never a value. */
+export function misplacedFields(raw: Record<string, unknown>, resource: Resource): MisplacedField[] {
+  const found: MisplacedField[] = [];
+  for (const { names, steps, right } of checksOf(resource)) {
+    for (const { path, holder } of holdersAt(raw, steps)) {
+      for (const name of names) if (holder[name] !== undefined) found.push(describe(raw, path, name, right));
+    }
+  }
+  return found;
 }

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { WeakCache } from '@/lib/pki/weak-cache';
+import { WeakCache } from '@/lib/weak-cache';
 
 const known = new WeakCache<object>();
 

@@ -50,5 +50,12 @@ export const isSealed = (text: string): boolean => SEALED_FORMS.test(text);
 
 /** Node's decoder skips what it does not know, where the API server would refuse the object. */
 export function decodeBase64(text: string): Buffer | undefined {
-  return /[^A-Za-z0-9+/=\s]/.test(text) ? undefined : Buffer.from(text, 'base64');
+  const bytes = Buffer.from(text, 'base64');
+  // If nothing was skipped, only the two URL-safe letters can be wrong. This spares a slow pass over every Secret.
+  const isWhole =
+    Math.ceil(bytes.length / 3) * 4 === text.length &&
+    bytes.length === Buffer.byteLength(text, 'base64') &&
+    Buffer.byteLength(text) === text.length;
+  const isBase64 = isWhole ? !text.includes('-') && !text.includes('_') : !/[^A-Za-z0-9+/=\s]/.test(text);
+  return isBase64 ? bytes : undefined;
 }

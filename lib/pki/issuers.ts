@@ -2,7 +2,7 @@ import { groupBy } from '@/lib/collections';
 import type { Certificate } from './certificate';
 import { MAX_BLIND_GUESSES, MAX_PATH_LENGTH } from './limits';
 import { signatureHolds } from './signature';
-import { memoize } from './weak-cache';
+import { memoize } from '@/lib/weak-cache';
 
 export interface IssuerIndex {
   /** Every indexed certificate that signed this one, apart from itself. The longest-lived comes first. */

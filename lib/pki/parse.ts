@@ -7,7 +7,7 @@ import { readExtensions } from './extensions';
 import { MAX_CERTIFICATE_BYTES, MAX_SANS } from './limits';
 import { readPublicKey } from './public-key';
 import { Refusals } from './refusal';
-import { WeakCache } from './weak-cache';
+import { WeakCache } from '@/lib/weak-cache';
 
 const UTC_TIME = 0x17;
 const GENERALIZED_TIME = 0x18;

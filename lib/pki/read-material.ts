@@ -4,7 +4,7 @@ import { asBuffer } from './der';
 import { MAX_MATERIAL_BYTES } from './limits';
 import type { Material } from './material';
 import { readPemMaterial } from './pem-material';
-import { WeakCache } from './weak-cache';
+import { WeakCache } from '@/lib/weak-cache';
 
 const MARKER = Buffer.from('-----BEGIN ');
 /** How that marker starts in base64, as in a kubeconfig. */

@@ -4,7 +4,7 @@ import type { Certificate } from './certificate';
 import { SEQUENCE } from './der';
 import { readOutline } from './parse';
 import { readRsaNumbers } from './public-key';
-import { memoize } from './weak-cache';
+import { memoize } from '@/lib/weak-cache';
 
 const PSS = { padding: constants.RSA_PKCS1_PSS_PADDING, saltLength: constants.RSA_PSS_SALTLEN_DIGEST };
 const UNIMPLEMENTED = 'x509: cannot verify signature: algorithm unimplemented';

@@ -5,7 +5,7 @@ import { policiesHold } from './policies';
 import { createPool } from './pool';
 import { rsaKeyProblem } from './signature';
 import type { Verification, VerifyError, VerifyRequest } from './verification';
-import { memoize } from './weak-cache';
+import { memoize } from '@/lib/weak-cache';
 
 type Fault = Omit<VerifyError, 'path'>;
 

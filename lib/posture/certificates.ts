@@ -5,11 +5,12 @@ import { writersOf } from '@/lib/graph/writers';
 import { intendedLeaf } from '@/lib/material/key-pair';
 import { storeOf } from '@/lib/material/store';
 import type { CertificateSummary } from '@/lib/model/posture';
-import type { Ref } from '@/lib/model/ref';
+import type { Place, Ref } from '@/lib/model/ref';
 import type { Certificate, PublicKey } from '@/lib/pki/certificate';
 import { isSelfSigned } from '@/lib/pki/issuers';
 import { labelOf } from '@/lib/pki/label';
 import { publicRoots } from '@/lib/pki/public-roots';
+import { memoize } from '@/lib/weak-cache';
 import { warningPeriod, type Policy } from '@/lib/policy';
 import { isoTime } from '@/lib/text/time';
 import { compareText } from '@/lib/text/words';
@@ -17,6 +18,14 @@ import { expiryOf } from './connections';
 
 export const describeKey = ({ algorithm, bits, curve }: PublicKey): string =>
   algorithm === 'Ed25519' ? algorithm : [algorithm, curve ?? bits].filter(isDefined).join(' ');
+
+const flattened = ({ ref: { cluster, kind, namespace, name }, field }: Place): Ref & { field: string } =>
+  namespace === undefined ? { cluster, kind, name, field } : { cluster, kind, namespace, name, field };
+
+const validityOf = memoize(({ notBefore, notAfter }: Certificate) => ({
+  notBefore: isoTime(notBefore),
+  notAfter: isoTime(notAfter),
+}));
 
 /** The Secrets that hold each certificate together with its key, by the certificate's hash. */
 function keyHolders({ inventory }: World): Map<string | undefined, Ref> {
@@ -42,7 +51,7 @@ export function summariseCertificates({ world }: Graph, policy: Policy): Certifi
       certificate;
     const holder = holders.get(sha256);
     const renewsAt = holder && writersOf(world, holder)[0]?.renewsAt;
-    const notAfter = isoTime(certificate.notAfter);
+    const { notBefore, notAfter } = validityOf(certificate);
     const selfSigned = isSelfSigned(certificate);
     return {
       sha256,
@@ -51,7 +60,7 @@ export function summariseCertificates({ world }: Graph, policy: Policy): Certifi
       commonName: subject.commonName,
       issuer: issuer.text,
       serial,
-      notBefore: isoTime(certificate.notBefore),
+      notBefore,
       notAfter,
       expiringFrom: isoTime(certificate.notAfter - warningPeriod(policy, certificate.notAfter - certificate.notBefore)),
       isCA,
@@ -70,7 +79,7 @@ export function summariseCertificates({ world }: Graph, policy: Policy): Certifi
         (cluster) =>
           storeOf(cluster)
             .certificates.get(sha256)
-            ?.storedIn.map(({ place }) => ({ ...place.ref, field: place.field })) ?? [],
+            ?.storedIn.map(({ place }) => flattened(place)) ?? [],
       ),
     };
   };

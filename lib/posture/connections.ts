@@ -9,6 +9,7 @@ import { valueOf } from '@/lib/material/references';
 import { describeStored } from '@/lib/material/stored';
 import type { Connection, Expiry, Presented, TrustPool } from '@/lib/model/connection';
 import type { Certificate } from '@/lib/pki/certificate';
+import { memoize } from '@/lib/weak-cache';
 import { isoTime } from '@/lib/text/time';
 import { capitalise, listOf } from '@/lib/text/words';
 import { answersOf, observedOf } from './answers';
@@ -17,9 +18,11 @@ import { olderPods } from './older-pods';
 
 const hashes = (certificates: readonly Certificate[]): string[] => certificates.map(({ sha256 }) => sha256);
 
+const endOf = memoize(({ notAfter, sha256 }: Certificate): Expiry => ({ at: isoTime(notAfter), certificate: sha256 }));
+
 export function expiryOf(path: readonly Certificate[]): Expiry | undefined {
   const first = minBy(path, ({ notAfter }) => notAfter);
-  return first && { at: isoTime(first.notAfter), certificate: first.sha256 };
+  return first && endOf(first);
 }
 
 function presentedOf(presents: Presentation): Presented | undefined {

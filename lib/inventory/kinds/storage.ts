@@ -8,14 +8,14 @@ type Values = Record<string, Value>;
 type Site = Omit<ValueSite, 'key'>;
 
 function readValues(
-  site: Site,
+  { kind, metadata, secretType }: Site,
   context: ReadContext,
   encoded: { field: string; values?: Record<string, string> },
   plain: Record<string, string> = {},
 ): Values {
   const read = (key: string, value: string, bytes: Buffer | undefined): [string, Value] => {
     if (isSealed(value) && (!bytes || !value.startsWith('$'))) return [key, SEALED];
-    if (bytes) return [key, readStoredValue({ ...site, key }, bytes, context)];
+    if (bytes) return [key, readStoredValue({ kind, metadata, secretType, key }, bytes, context)];
     const message = 'is not base64, so the API server would refuse it';
     throw new z.ZodError([{ code: 'custom', path: [encoded.field, key], message }]);
   };
