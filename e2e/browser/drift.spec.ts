@@ -3,7 +3,7 @@ import { authority } from '@/test/certificates';
 import { admissionWebhook, ofArgoApplication } from '@/test/objects';
 import { expect, open, panel, rows, test } from './fixtures';
 
-test('a finding leads to desired beside live, and the handshake that a sync would break', async ({
+test('a finding leads to desired beside live, the handshake that a sync would break, and the fix', async ({
   page,
   serve,
 }, testInfo) => {
@@ -18,4 +18,15 @@ test('a finding leads to desired beside live, and the handshake that a sync woul
   const cells = rows(page, 'Fields of ValidatingWebhookConfiguration policy').getByRole('cell');
   await expect(cells).toContainText([/caBundle.*Changed/, 'next-ca', 'live-ca']);
   await expect(panel(page, /desired\.json/)).toContainText(/Trusted.*Fails.*policy\.guard\.svc.*unknown authority/);
+  await expect(page.getByText(/^Before the next sync/)).toBeVisible();
+
+  await page.getByRole('button', { name: 'Clear' }).click();
+  await page.getByRole('button', { name: /^Not compared/ }).click();
+  await expect(page).toHaveURL(/state=not-compared/);
+  await page.reload();
+  await expect(page.getByRole('heading', { level: 2 })).toHaveText([/Argo CD Application .*audit/]);
+  await expect(panel(page, /audit/)).not.toContainText('In sync');
+
+  await open(page, `${(await serve(admissionWebhook())).url}/drift`);
+  await expect(panel(page, 'Nothing was compared')).toContainText('--desired');
 });
