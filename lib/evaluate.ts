@@ -5,7 +5,7 @@ import type { Jq } from './drift/jq';
 import { buildGraph, type Graph } from './graph';
 import type { DnsSetting, Fact } from './graph/facts';
 import type { Observation } from './graph/observation';
-import { seenCertificates } from './graph/world';
+import { seenCertificates, type WorldInput } from './graph/world';
 import type { Inventory } from './inventory/cluster';
 import type { Posture } from './model/posture';
 import type { Certificate } from './pki/certificate';
@@ -43,13 +43,14 @@ export function graphOf({
   trust = [],
   observations = [],
   dns = [],
-}: Evaluation): Graph {
+  remembered,
+}: Evaluation & Pick<WorldInput, 'remembered'>): Graph {
   const inventory = given.toSorted((a, b) => compareText(a.name, b.name));
   const facts: Fact[] = [
     ...dns,
     ...inventory.flatMap((cluster) => adapters.flatMap((adapter) => [...adapter.facts(cluster)])),
   ];
-  return buildGraph({ inventory, facts, observations, trust, at, readAt });
+  return buildGraph({ inventory, facts, observations, trust, remembered, at, readAt });
 }
 
 /** The one entry point. It is pure: another time, a probe's result or a what-if is only another argument. */

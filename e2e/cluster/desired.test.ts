@@ -184,8 +184,8 @@ describe('Helm', () => {
     expect(other.requests).toEqual([]);
   });
 
-  test("a failed render does not quote the chart's values", async () => {
-    const folder = folderWith({ ...chart('{{ fail .Values.login }}'), 'chart/values.yaml': { login: PASSWORD } });
+  test.each([PASSWORD, 'opensesame'])("a failed render does not quote the chart's value %s", async (login) => {
+    const folder = folderWith({ ...chart('{{ fail .Values.login }}'), 'chart/values.yaml': { login } });
     expect((await readDesired([folder])).gaps).toEqual([expect.stringMatching(/all.yaml:1:3\): \[removed\]$/)]);
   });
 

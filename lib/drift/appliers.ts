@@ -7,6 +7,7 @@ import type { KubeObject } from '@/lib/inventory/object';
 import { ownerOf, releaseOf } from '@/lib/inventory/ownership';
 import type { Owner } from '@/lib/model/drift';
 import { localKey } from '@/lib/model/ref';
+import { trackingLabels } from './argo-cd-settings';
 
 /** `home` is the cluster that holds the settings, which need not be the one that they are applied to. */
 export type Applier = { owner: Owner; home: Cluster } & (
@@ -58,6 +59,7 @@ function bundlesOf(inventory: Inventory, cluster: Cluster): Appliers['bundles'] 
 export function appliersOf(inventory: Inventory, cluster: Cluster): Appliers {
   const byObject = new Map<string, Applier>();
   const byName = new Map<string, Applier>();
+  const byLabel = new Map<string, Applier>();
   const listed = ({ kind = '', namespace, name = '' }: { kind?: string; namespace?: string; name?: string }): string =>
     localKey({ kind, namespace, name });
 
@@ -74,8 +76,13 @@ export function appliersOf(inventory: Inventory, cluster: Cluster): Appliers {
       byName.set(`Application ${name}`, applier).set(`Application ${namespace}/${name}`, applier);
       // Under label tracking this list is the only sure sign, since charts set the same label.
       for (const entry of settings.status?.resources ?? []) byObject.set(listed(entry), applier);
+      if (settings.status?.resources?.length) continue;
+      for (const label of trackingLabels(home, settings)) byLabel.set(`${label}=${name}`, applier);
     }
   }
+
+  const labelled = ({ metadata: { labels = {} } }: KubeObject): Applier | undefined =>
+    Object.entries(byLabel.size > 0 ? labels : {}).flatMap((label) => byLabel.get(label.join('=')) ?? [])[0];
 
   function named(owner: Owner): Applier {
     const { kind, namespace, name } = owner;
@@ -97,7 +104,7 @@ export function appliersOf(inventory: Inventory, cluster: Cluster): Appliers {
       if (marked?.tool === 'Argo CD') return named(marked);
       const claimed = byObject.size > 0 ? byObject.get(keyOf(object)) : undefined;
       const owner = marked === undefined || marked.kind === 'release' ? (stated ?? releaseOf(object)) : marked;
-      return claimed ?? (owner && named(owner));
+      return claimed ?? (owner ? named(owner) : labelled(object));
     },
   };
 }

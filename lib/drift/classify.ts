@@ -1,10 +1,12 @@
 import type { Writer } from '@/lib/graph/facts/upkeep';
 import type { KubeObject } from '@/lib/inventory/object';
+import { pointerOf } from '@/lib/inventory/paths';
 import { isDroppedDefault } from './api-defaults';
 import { isDrift, type FieldDrift } from './comparison';
 import { withDesired, type Difference } from './differences';
 import { fillsIn, writerOf, type FieldWriter } from './field-writer';
 import type { IgnoreRule } from './ignore/rule';
+import { skipsVerification } from './skip-switch';
 import { isMaterial, isPlaceholder, isReordering, isSealedValue, isUnresolved, unshared } from './values';
 import type { Wanted } from './wanted';
 
@@ -37,7 +39,7 @@ function controllerOf(
   return writer && (writer.role === 'controller' || (isCertificate && fillsIn(live, writer))) ? writer.name : undefined;
 }
 
-/** A field that only the live object has is drift when it undoes a default, or when somebody added it by hand. */
+/** A field that only the live object has is drift when it undoes a default or a check, or when somebody added it by hand. */
 function isWorthTelling(
   difference: Difference,
   writer: FieldWriter | undefined,
@@ -45,7 +47,7 @@ function isWorthTelling(
 ): boolean {
   if (difference.desired !== undefined) return true;
   if (circumstances.wanted.isPartial || controllerOf(difference, writer, circumstances)) return false;
-  if (!difference.lingers || difference.overridesDefault) return true;
+  if (!difference.lingers || difference.overridesDefault || skipsVerification(difference)) return true;
   // Leaving certificates out and putting them in afterwards is how many things are installed.
   return writer?.role === 'person' && !/client-side-apply|create/.test(writer.name) && !holdsMaterial(difference);
 }
@@ -77,11 +79,16 @@ function aimsAt(written: string, { path }: Difference): boolean {
   return text.trim() === 'ignore' || text.endsWith(name.toLowerCase()) || isNear;
 }
 
+function isMeantFor(rule: IgnoreRule, field: FieldDrift): boolean {
+  if (!rule.isAimedHere) return rule.selectsNothing === true && rule.written.includes(pointerOf(field.path));
+  const namesWrongManager = field.class === 'injected' && Boolean(rule.idleManagers?.length);
+  return namesWrongManager || rule.written.some((text) => aimsAt(text, field));
+}
+
 function withIgnoreRules(field: FieldDrift, rules: readonly IgnoreRule[]): FieldDrift {
   const ignoredBy = rules.find((rule) => !rule.mismatch && rule.covers(field.path));
   if (ignoredBy) return { ...field, ignoredBy };
-  const missedBy = rules.find(({ isAimedHere, written }) => isAimedHere && written.some((text) => aimsAt(text, field)));
-  return { ...field, missedBy };
+  return { ...field, missedBy: rules.find((rule) => isMeantFor(rule, field)) };
 }
 
 /** Whether a sync would write the desired side of a field, and it would stay. */

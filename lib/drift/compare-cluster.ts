@@ -51,6 +51,10 @@ interface Pair {
 function useOf({ cluster, isInUse }: ClusterInput, object: KubeObject): Use {
   return {
     inUse: isInUse(cluster.ref(object)),
+    isStoreInUse: (name) =>
+      ['Secret', 'ConfigMap'].some((kind) =>
+        isInUse({ cluster: cluster.name, kind, namespace: object.metadata.namespace, name }),
+      ),
     isSelectedBy: (label) =>
       cluster.list(Service, object.metadata.namespace).some(({ spec }) => spec?.selector?.[label] !== undefined),
   };
@@ -120,7 +124,8 @@ function withoutLive(input: ClusterInput, appliers: Appliers, wanted: Wanted): O
     return [{ ...drift, state: 'not-compared', reason: 'Its name holds a variable that was not substituted.' }];
   }
   const lookup = cluster.lookup(kind, namespace, name);
-  return lookup.state === 'not-read'
+  // Fleet has looked for itself.
+  return lookup.state === 'not-read' && !isPartial
     ? [{ ...drift, state: 'not-compared', reason: `The live object could not be seen: ${lookup.reason}.` }]
     : [{ ...drift, state: 'missing', synced: isPartial ? undefined : object }];
 }

@@ -1,4 +1,5 @@
 import type { Handshake } from '@/lib/graph/handshake';
+import type { World } from '@/lib/graph/world';
 import type { Kind } from '@/lib/inventory/kind';
 import type { KubeObject } from '@/lib/inventory/object';
 import type { Verdict } from '@/lib/model/connection';
@@ -53,6 +54,8 @@ export interface Effect {
 export interface Comparison {
   objects: ObjectDrift[];
   effects: Effect[];
+  /** The world as a sync would leave it. */
+  synced: World;
   unmanaged: Drift['unmanaged'];
   gaps: Gap[];
 }

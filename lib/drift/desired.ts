@@ -24,7 +24,7 @@ export interface Desired {
   cluster: string;
   renders: Render[];
   gaps: Omit<Gap, 'cluster'>[];
-  /** A source that the user named gave nothing. A gap says why, and `scan` exits with 2. */
+  /** A source that the user named could not be read, or not all of it. A gap says why, and `scan` exits with 2. */
   failed?: boolean;
 }
 

@@ -46,6 +46,10 @@ export function compare(
   const unmanaged = (objects.length > 0 ? clusters : []).flatMap((one) =>
     [...one.unmanaged()].flatMap(([kind, count]) => (count > 0 ? [{ cluster: one.cluster.name, kind, count }] : [])),
   );
-  const effects = whatIf(graph, clusters, regraph);
-  return { objects, effects, unmanaged, gaps: uniqueBy(gaps, (gap) => JSON.stringify(gap)) };
+  return {
+    objects,
+    ...whatIf(graph, clusters, regraph),
+    unmanaged,
+    gaps: uniqueBy(gaps, (gap) => JSON.stringify(gap)),
+  };
 }

@@ -3,10 +3,12 @@ import { unique } from '@/lib/collections';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { Endpoints, EndpointSlice, Service, type ServicePort } from '@/lib/inventory/kinds/network';
 import { Deployment, Pod } from '@/lib/inventory/kinds/workloads';
+import { hasLabels } from '@/lib/inventory/selectors';
 import { localKey } from '@/lib/model/ref';
 import { workloadsIn, workloadsSelectedBy, type Workload } from '@/lib/workloads/workload';
 import { keyOf } from './appliers';
 import type { ClusterComparison } from './compare-cluster';
+import { reissue, type Reissue } from './reissue';
 
 /** Stands for the address of a pod that does not exist yet. */
 const NEW_POD = '0.0.0.0';
@@ -54,12 +56,22 @@ function reselect(live: Cluster, after: Cluster, namespace: string): void {
   }
 }
 
-export function overlay({ cluster, objects, additions }: ClusterComparison): Cluster {
+/** A workload's pods, and those of a dump without owners that bear its name and labels. */
+function podsOf(cluster: Cluster, { ref, template, pods }: Workload): Pod[] {
+  const unowned = cluster
+    .list(Pod, ref.namespace)
+    .filter(({ metadata }) => !metadata.ownerReferences?.length && metadata.name.startsWith(`${ref.name}-`))
+    .filter(({ metadata }) => hasLabels(metadata.labels, template.metadata?.labels ?? {}));
+  return [...pods, ...unowned];
+}
+
+export function overlay({ cluster, objects, additions }: ClusterComparison, reissues: readonly Reissue[]): Cluster {
   const changed = objects.flatMap(({ kind, synced }) => (synced ? [{ kind, object: synced }] : []));
   if (changed.length === 0) return cluster;
   const after = cluster.copy();
   const written = [...changed, ...additions];
   for (const { kind, object } of written) after.upsert(kind, object);
+  for (const each of reissues) if (each.secret.cluster === cluster.name) reissue(after, each);
 
   const keys = new Set(changed.map(({ object }) => keyOf(object)));
   const namespaces = unique(written.flatMap(({ object }) => object.metadata.namespace ?? []));
@@ -67,7 +79,8 @@ export function overlay({ cluster, objects, additions }: ClusterComparison): Clu
   const rolled = namespaces
     .flatMap((namespace) => workloadsIn(cluster, namespace))
     .filter(({ ref }) => keys.has(localKey(ref)));
-  for (const { metadata } of rolled.flatMap(({ pods }) => pods)) after.delete(Pod, metadata.namespace, metadata.name);
+  for (const { metadata } of rolled.flatMap((workload) => podsOf(cluster, workload)))
+    after.delete(Pod, metadata.namespace, metadata.name);
   for (const namespace of namespaces) reselect(cluster, after, namespace);
   return after;
 }

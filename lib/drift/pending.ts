@@ -7,6 +7,7 @@ import { writersOf } from '@/lib/graph/writers';
 import type { KubeObject } from '@/lib/inventory/object';
 import type { Ref } from '@/lib/model/ref';
 import { matchName } from '@/lib/pki/hostname';
+import { orderedNames } from './reissue';
 
 /** Given an issuer, cert-manager issues a certificate for whatever hosts an Ingress or Gateway lists. */
 const asksForCertificates = (object: KubeObject | undefined): boolean =>
@@ -15,8 +16,8 @@ const asksForCertificates = (object: KubeObject | undefined): boolean =>
 /** The controller that has been told to put `name` into a Secret's certificate. */
 function willCover(world: World, secret: Ref, name: string): string | undefined {
   return writersOf(world, secret).find(({ by }) => {
-    const order: (KubeObject & { spec?: { dnsNames?: string[] } }) | undefined = world.cluster(by.cluster).find(by);
-    return matchName({ dnsNames: order?.spec?.dnsNames ?? [], ipAddresses: [], hasSanExtension: true }, name);
+    const dnsNames = orderedNames(world.cluster(by.cluster).find(by));
+    return matchName({ dnsNames, ipAddresses: [], hasSanExtension: true }, name);
   })?.label;
 }
 

@@ -3,6 +3,7 @@ import { GITOPS_ANNOTATIONS } from '@/lib/adapters/gitops/annotations';
 import type { Kind } from '@/lib/inventory/kind';
 import type { KubeObject } from '@/lib/inventory/object';
 import { OWNERSHIP_ANNOTATIONS } from '@/lib/inventory/ownership';
+import type { Path } from '@/lib/inventory/paths';
 import { ACCEPT } from '@/lib/rules/acceptance';
 import type { Difference } from './differences';
 import { anywhere, isBranch, isMaterial, isSealedValue, unshared } from './values';
@@ -24,6 +25,8 @@ export interface Use {
   inUse: boolean;
   /** Whether a Service of its namespace selects by this label. */
   isSelectedBy(label: string): boolean;
+  /** Whether a Secret or ConfigMap of its namespace by this name is part of such a connection. */
+  isStoreInUse(name: string): boolean;
 }
 
 interface Policy {
@@ -42,6 +45,9 @@ const changedIn = ({ item, desired, live }: Difference): unknown[] => [
   unshared(live, desired),
 ];
 
+const at = (node: unknown, path: Path): unknown =>
+  path.reduce<unknown>((parent, step) => (parent as Record<string | number, unknown> | undefined)?.[step], node);
+
 const holdsCertificates: Policy['object'] = ({ data }) =>
   Object.entries(isBranch(data) ? data : {}).some(
     ([key, value]) => PEM_NAME.test(key) || (isMaterial(value) && value.certificates.length > 0),
@@ -58,11 +64,28 @@ const storage: Policy = {
   },
 };
 
+/** Whether a difference is about a store that a connection uses, or about the mount of one. */
+function touchesStore(difference: Difference, { isStoreInUse }: Use, live: KubeObject): boolean {
+  const namesStore = (node: unknown): boolean =>
+    anywhere(node, (leaf) => typeof leaf === 'string' && isStoreInUse(leaf));
+  const { path } = difference;
+  const depth = path.indexOf('volumeMounts');
+  if (depth < 0) return namesStore([difference.desired, difference.live]);
+  const mounted = at(live, [...path.slice(0, depth + 2), 'name']);
+  const volumes = at(live, [...path.slice(0, depth - 2), 'volumes']);
+  return (
+    Array.isArray(volumes) &&
+    volumes.some(({ name, ...source }: { name?: string }) => name === mounted && namesStore(source))
+  );
+}
+
 const workload: Policy = {
   object: () => false,
-  field(field, difference, { inUse, isSelectedBy }) {
+  field(field, difference, use, live) {
+    const { inUse, isSelectedBy } = use;
     const changed = changedIn(difference);
     if (field.includes('.metadata.labels.')) return inUse && isSelectedBy(String(difference.path.at(-1)));
+    if (inUse && /\.(volumes|volumeMounts|envFrom)\b/.test(field) && touchesStore(difference, use, live)) return true;
     if (/\.volumes\b/.test(field)) return says(TLS_WORD, changed) || (inUse && says(/secret/, [field, changed]));
     if (/\.volumeMounts\b/.test(field)) return says(TLS_WORD, changed);
     if (/\.ports\b/.test(field)) return inUse;

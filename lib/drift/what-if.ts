@@ -2,16 +2,17 @@ import { groupBy, isDefined, unique } from '@/lib/collections';
 import type { Graph } from '@/lib/graph';
 import { logLineOf, type Handshake } from '@/lib/graph/handshake';
 import type { Observation } from '@/lib/graph/observation';
-import type { Inventory } from '@/lib/inventory/cluster';
+import { seenCertificates, type WorldInput } from '@/lib/graph/world';
 import { refKey } from '@/lib/model/ref';
 import type { ClusterComparison } from './compare-cluster';
-import type { Effect, ObjectDrift } from './comparison';
+import type { Comparison, Effect, ObjectDrift } from './comparison';
 import { involvedIn } from './involved';
 import { overlay } from './overlay';
 import { whyPending } from './pending';
+import { reissuesOf } from './reissue';
 
 /** Builds the graph of the same evaluation with other objects. */
-export type Regraph = (changed: { inventory: Inventory; observations: readonly Observation[] }) => Graph;
+export type Regraph = (changed: Pick<WorldInput, 'inventory' | 'observations' | 'remembered'>) => Graph;
 
 type Sides = Pick<Effect, 'before' | 'after'>;
 
@@ -57,7 +58,7 @@ function causesOf({ before, after }: Sides, touched: ReadonlyMap<string, ObjectD
   const involved = [after, before].filter(isDefined).flatMap(involvedIn);
   const direct = unique(involved.flatMap((ref) => touched.get(refKey(ref)) ?? []));
   if (direct.length > 0) return direct;
-  const all = [...touched.values()];
+  const all = unique([...touched.values()]);
   const nearby = all.filter(({ ref }) =>
     involved.some((one) => one.cluster === ref.cluster && one.namespace === ref.namespace),
   );
@@ -65,12 +66,22 @@ function causesOf({ before, after }: Sides, touched: ReadonlyMap<string, ObjectD
 }
 
 /** Lays desired over live, runs the same engine, and returns each verdict that would change. */
-export function whatIf(graph: Graph, clusters: readonly ClusterComparison[], regraph: Regraph): Effect[] {
+export function whatIf(
+  graph: Graph,
+  clusters: readonly ClusterComparison[],
+  regraph: Regraph,
+): Pick<Comparison, 'effects' | 'synced'> {
   const changed = clusters.flatMap(({ objects }) => objects.filter(({ synced }) => synced));
-  if (changed.length === 0) return [];
+  if (changed.length === 0) return { effects: [], synced: graph.world };
   const touched = new Map(changed.map((drift) => [refKey(drift.ref), drift]));
-  const { world, handshakes } = regraph({ inventory: clusters.map(overlay), observations: stillTrue(graph, touched) });
-  return matchUp(graph.handshakes, handshakes).flatMap((sides): Effect[] => {
+  const reissues = reissuesOf(graph.world, touched);
+  for (const { secret, order } of reissues) touched.set(refKey(secret), order);
+  const { world, handshakes } = regraph({
+    inventory: clusters.map((cluster) => overlay(cluster, reissues)),
+    observations: stillTrue(graph, touched),
+    remembered: seenCertificates(graph.world),
+  });
+  const effects = matchUp(graph.handshakes, handshakes).flatMap((sides): Effect[] => {
     const { before, after } = sides;
     if (before?.outcome.verdict === after?.outcome.verdict) return [];
     if (!after) return [{ before, causes: causesOf(sides, touched) }];
@@ -82,4 +93,5 @@ export function whatIf(graph: Graph, clusters: readonly ClusterComparison[], reg
     const detail = pending ?? logLineOf(after) ?? after.outcome.unknown?.reason;
     return [{ before, after, verdict, detail, causes: causesOf(sides, touched) }];
   });
+  return { effects, synced: world };
 }

@@ -13,6 +13,8 @@ export interface WorldInput {
   observations: readonly Observation[];
   /** The organisation's roots. */
   trust: readonly Certificate[];
+  /** Certificates that no object holds any more, and that still show who signed what. */
+  remembered?: readonly Certificate[];
   at: number;
   /** When the objects were read. What controllers should have done is judged by this, and not by `at`. */
   readAt: number;
@@ -52,7 +54,7 @@ export function createWorld({ facts, ...input }: WorldInput): World {
       return cluster;
     },
     facts: <Type extends Fact['type']>(type: Type) => (byType.get(type) ?? []) as FactOf<Type>[],
-    issuers: indexIssuers([...seenCertificates(input), ...publicRoots()]),
+    issuers: indexIssuers([...seenCertificates(input), ...(input.remembered ?? []), ...publicRoots()]),
   };
 }
 

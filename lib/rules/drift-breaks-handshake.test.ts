@@ -51,9 +51,12 @@ describe('a sync breaks a webhook', () => {
     expect(objectsOf(finding)).toContain(`${HOOK}/policy`);
   });
 
-  it('by mounting another Secret, whatever the running pods mount', () => {
+  it.each([
+    ['its pods', owned],
+    ['pods that name no owner', live],
+  ])('by mounting another Secret, whatever %s mount', (_, running) => {
     const other = kube.tlsSecret('guard', 'other-tls', [leaf(ca, ['other.guard.svc'])]);
-    const posture = syncing(only(kube.server('guard', 'policy', 'other-tls'), 'Deployment'), [...owned, other]);
+    const posture = syncing(only(kube.server('guard', 'policy', 'other-tls'), 'Deployment'), [...running, other]);
     expect(findingOf(posture, RULE).subject.kind).toBe('Deployment');
   });
 
@@ -151,6 +154,25 @@ describe('a new host on an Ingress', () => {
     expect(driftOf(posture, 'Ingress', 'shop')?.changes).toMatchObject([
       { after: 'unknown', detail: expect.stringContaining('cert-manager') },
     ]);
+  });
+
+  it('fails when a name is taken out of its Certificate, and not when another one is', () => {
+    const managed = [...shop, certificate(hosts)];
+    expect(findingOf(syncing([certificate(['store.example.com'])], managed), RULE)).toMatchObject({
+      subject: { kind: 'Certificate' },
+      logLine: expect.stringContaining('shop.example.com'),
+    });
+    expect(findingsOf(syncing([certificate(['shop.example.com'])], managed), RULE)).toEqual([]);
+  });
+
+  it('fails when the only copy of its intermediate is dropped', () => {
+    const issuing = authority('Issuing CA', { issuer: ca });
+    const served = leaf(issuing, ['shop.example.com']);
+    const posture = syncing(
+      [kube.tlsSecret('shop', 'shop-tls', [served])],
+      kube.ingressHost({ chain: [served, issuing] }),
+    );
+    expect(findingOf(posture, RULE).subject.name).toBe('shop-tls');
   });
 
   it('waits for cert-manager when the Ingress names an issuer', () => {

@@ -2,12 +2,23 @@ import { groupBy, isNonEmpty, unique, type NonEmpty } from '@/lib/collections';
 import { isSynced } from '@/lib/drift/classify';
 import type { Effect, ObjectDrift } from '@/lib/drift/comparison';
 import { involvedIn } from '@/lib/drift/involved';
+import { keepLiveSteps } from '@/lib/drift/keep-live';
 import type { Handshake } from '@/lib/graph/handshake';
+import type { World } from '@/lib/graph/world';
 import type { Evidence, FixStep } from '@/lib/model/finding';
 import { describeRef } from '@/lib/model/ref';
 import { code, count } from '@/lib/text/words';
 import { noWorseThan } from './causes';
-import { evidenceOf, isCurrent, namedFields, sentences, settingsOf, sourceOf, whereToEdit } from './drift-wording';
+import {
+  evidenceOf,
+  isCurrent,
+  namedFields,
+  sentences,
+  settingsOf,
+  sourceOf,
+  whereToEdit,
+  wroteIt,
+} from './drift-wording';
 import { defineRule, type Draft } from './rule';
 import { named } from './wording';
 
@@ -44,16 +55,18 @@ function groundwork({
   }
 }
 
-function fixFor(cause: ObjectDrift, after: Handshake): FixStep[] {
+function fixFor(world: World, cause: ObjectDrift, after: Handshake): FixStep[] {
   const fields = cause.fields.filter(isSynced);
-  const keep = fields.length > 0 ? `give ${namedFields(fields)} the live value` : `correct ${named(cause.ref)}`;
-  return [
-    { text: `Before the next sync, ${keep} in ${whereToEdit(cause)}.` },
-    { text: `If the change is meant, first ${groundwork(after)}.`, alternative: true },
-  ];
+  const [lead, where] = ['Before the next sync,', whereToEdit(cause)];
+  const undo =
+    fields.length > 0
+      ? keepLiveSteps(world.cluster(cause.ref.cluster), cause, fields, { lead, where })
+      : [{ text: `${lead} correct ${named(cause.ref)} in ${where}.` }];
+  if (undo.length === 0) return [{ text: `${lead} ${groundwork(after)}.` }];
+  return [...undo, { text: `If the change is meant, first ${groundwork(after)}.`, alternative: true }];
 }
 
-function draftFor(cause: ObjectDrift, breaks: NonEmpty<Break>): Draft {
+function draftFor(world: World, cause: ObjectDrift, breaks: NonEmpty<Break>): Draft {
   const [{ before, after, detail }] = breaks;
   const causes = unique(breaks.flatMap((one) => one.causes));
   const others = breaks.length > 1 ? ` and ${count(breaks.length - 1, 'other connection')}` : '';
@@ -68,13 +81,14 @@ function draftFor(cause: ObjectDrift, breaks: NonEmpty<Break>): Draft {
       `Applying ${sourceOf(cause)} would ${whatChanges(cause)}.`,
       `The connection of ${named(after.client.declaredAt.ref)} to ${code(after.name)} would then fail${detail ? ` with ${code(after.outcome.failure?.error ?? detail)}` : ''}.`,
       before ? `Its verdict now is ${before.outcome.verdict}.` : 'It does not exist yet.',
+      ...unique(cause.fields.filter(isSynced).map(wroteIt)),
     ),
     handshakes: breaks.flatMap((one) => one.before ?? []),
     related: [...breaks.flatMap((one) => involvedIn(one.after)), ...settingsOf(cause)],
     logLine: detail,
     consequence: after.client.consequence,
     evidence: causes.slice(0, 5).flatMap(evidenceFor),
-    fix: fixFor(cause, after),
+    fix: fixFor(world, cause, after),
   };
 }
 
@@ -85,8 +99,8 @@ export const driftBreaksHandshake = defineRule({
     '`critical` against current desired state. `warning` against the last apply, which the source may have left behind.',
   details:
     'Fields that are left out, ignored for good or owned by a controller keep their live values. A failure that a controller is set to mend, such as a certificate that cert-manager will issue, is not reported.',
-  check: ({ drift }) =>
+  check: ({ world, drift }) =>
     [...groupBy(drift.effects.filter(isBreak), ({ causes }) => causes[0])].flatMap(([cause, breaks]) =>
-      cause ? [draftFor(cause, breaks)] : [],
+      cause ? [draftFor(world, cause, breaks)] : [],
     ),
 });

@@ -1,10 +1,12 @@
 import { unique } from '@/lib/collections';
+import { isSynced } from '@/lib/drift/classify';
 import { notesOn } from '@/lib/drift/describe';
+import { keepLiveSteps } from '@/lib/drift/keep-live';
 import type { World } from '@/lib/graph/world';
 import { describeOwner } from '@/lib/model/drift';
 import type { FixStep } from '@/lib/model/finding';
 import { describeRef } from '@/lib/model/ref';
-import { patchStep } from '@/lib/fix/kubectl';
+import { instead, patchStep } from '@/lib/fix/kubectl';
 import { pointerOf } from '@/lib/inventory/paths';
 import { code } from '@/lib/text/words';
 import {
@@ -58,26 +60,30 @@ function restore(world: World, { drift, fields }: Drifted, breaks: boolean): Fix
 function draftFor(world: World, drifted: Drifted, breaks: boolean): Draft {
   const { drift, fields } = drifted;
   const harmless = whyHarmless(drifted);
+  const isToldElsewhere = breaks && fields.every(isSynced);
   const editor = fields.find(({ writer }) => writer?.role === 'person')?.writer?.name;
   return {
     subject: drift.ref,
-    severity: harmless ? 'info' : 'warning',
-    title: `${describeRef(drift.ref)} differs from its source in ${shortNames(fields)}${editor ? `, written with ${editor}` : ''}`,
+    severity: harmless || isToldElsewhere ? 'info' : 'warning',
+    title: `${describeRef(drift.ref)} ${editor ? `was edited with ${editor} and ` : ''}differs from its source: ${shortNames(fields)}`,
     explanation: sentences(
       `The cluster and ${sourceOf(drift)} differ in ${namedFields(fields)}.`,
       ...unique(fields.flatMap(notesOn)).slice(0, 4),
       ...unique(fields.map(wroteIt)),
       harmless,
+      breaks && `Undoing this would break a handshake: see ${code('drift-breaks-handshake')}.`,
     ),
     consequence: harmless || !drift.synced ? undefined : 'The next sync or upgrade replaces the live value.',
     related: settingsOf(drift),
     evidence: evidenceOf(drifted),
     fix: [
       ...restore(world, drifted, breaks),
-      {
-        text: `If the live value is right, make the same change to ${namedFields(fields)} in ${whereToEdit(drift)}.`,
-        alternative: true,
-      },
+      ...instead(
+        keepLiveSteps(world.cluster(drift.ref.cluster), drift, fields, {
+          lead: 'If the live value is right,',
+          where: whereToEdit(drift),
+        }),
+      ),
     ],
   };
 }
@@ -86,7 +92,7 @@ export const driftChanged = defineRule({
   id: 'drift-changed',
   summary: 'A field that bears on trust differs between the desired state and the cluster.',
   severity:
-    '`warning`. `info` when a working ignore rule covers it, or when the only record is a last apply that no tool will repeat.',
+    '`warning`. `info` when `drift-breaks-handshake` already raises the alarm, when a working ignore rule covers it, or when the only record is a last apply that no tool will repeat.',
   details:
     'Says who wrote the live value and when. Certificates are compared as certificates, so the same CAs in another order are no drift.',
   check({ world, drift }) {

@@ -30,7 +30,7 @@ function draftFor(drifted: Drifted): Draft {
   const settled = settledNote(drifted);
   const loops = !settled && isSeenAsDrift(drift);
   const ignoresConditions = applier?.type === 'fleet' && applier.settings?.spec?.options?.ignore?.conditions?.length;
-  const ignore = loops
+  const ignore = !settled
     ? ignoreStep(
         applier,
         drift,

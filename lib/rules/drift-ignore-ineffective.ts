@@ -41,10 +41,13 @@ function overwritten(drifted: Drifted): Draft {
   };
 }
 
-function whyMissed({ mismatch, written }: IgnoreRule, { path }: FieldDrift): string {
+function whyMissed({ mismatch, written, idleManagers = [] }: IgnoreRule, { path, writer }: FieldDrift): string {
   if (mismatch) return `It does not select the object: ${mismatch}.`;
   if (written.some((text) => text.startsWith('ignore '))) {
     return `${code('op: ignore')} only stops Fleet from reporting an object as missing.`;
+  }
+  if (idleManagers.length > 0) {
+    return `No manager of the object is called ${listOf(idleManagers.map(code))}${writer ? `: ${code(writer.name)} writes the field` : ''}.`;
   }
   return `The field is ${code(pointerOf(path))}, which ${listOf(written.map(code))} does not reach.`;
 }
@@ -82,7 +85,7 @@ export const driftIgnoreIneffective = defineRule({
     'An ignore rule hides a difference that the next sync still writes, or misses the field that it was meant for.',
   severity: '`warning`.',
   details:
-    "Argo CD's `ignoreDifferences` affects only the diff unless `RespectIgnoreDifferences=true` is set. A rule counts as meant for a field when it names the object's kind and the field.",
+    "Argo CD's `ignoreDifferences` affects only the diff unless `RespectIgnoreDifferences=true` is set. A rule counts as meant for a field when it names the field and the object's kind, or a kind or manager that is not there.",
   check: ({ drift }) => [
     ...driftedWhere(drift, (field) => isOverwritten(field) && field.class !== 'conflict').map(overwritten),
     ...driftedWhere(drift, ({ missedBy }) => missedBy !== undefined).flatMap(missed),

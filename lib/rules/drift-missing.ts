@@ -2,7 +2,7 @@ import type { ObjectDrift } from '@/lib/drift/comparison';
 import { describeOwner } from '@/lib/model/drift';
 import { describeRef } from '@/lib/model/ref';
 import { code } from '@/lib/text/words';
-import { isCurrent, settingsOf, sourceOf, whereToEdit } from './drift-wording';
+import { comparedWith, isCurrent, settingsOf, sourceOf, whereToEdit } from './drift-wording';
 import { defineRule, type Draft } from './rule';
 import { named } from './wording';
 
@@ -16,7 +16,7 @@ function draftFor(drift: ObjectDrift): Draft {
     title: `${describeRef(ref)} is in the desired state and not in the cluster`,
     explanation: `${named(ref)} is in ${sourceOf(drift)}, and the cluster does not have it. ${isCurrent(drift) ? 'It has not been applied yet, or was refused or deleted.' : 'It has been deleted since.'}`,
     related: settingsOf(drift),
-    evidence: [{ text: `Compared with ${sourceOf(drift)}.` }],
+    evidence: [comparedWith(drift)],
     fix: [
       { text: `${apply}, which creates it.` },
       { text: `If it is not meant to exist, remove it in ${whereToEdit(drift)}.`, alternative: true },

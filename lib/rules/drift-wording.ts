@@ -29,14 +29,18 @@ export const driftedAs = (comparison: Comparison, type: DriftClass): Drifted[] =
 
 export const isCurrent = ({ wanted }: ObjectDrift): boolean => wanted?.source.age === 'current';
 
-/** `Helm release shop/shop` at revision 2 (the last apply) */
+/** `deploy/`, or `Helm release shop/shop` at revision 2 (the last apply) */
 export function sourceOf({ wanted }: ObjectDrift): string {
   if (!wanted) return 'the desired state';
   const { label, revision, age } = wanted.source;
   const at =
     revision === undefined ? '' : ` at revision ${code(revision.replace(/^([0-9a-f]{10})[0-9a-f]{30,}$/, '$1'))}`;
-  return `${code(label)}${at} (${age === 'current' ? 'as it stands now' : 'the last apply'})`;
+  return `${code(label)}${at}${age === 'current' ? '' : ' (the last apply)'}`;
 }
+
+export const comparedWith = (drift: ObjectDrift): Evidence => ({
+  text: `Compared with ${isCurrent(drift) ? 'the current desired state, ' : ''}${sourceOf(drift)}.`,
+});
 
 /** Where a person makes the change, after "in". */
 export function whereToEdit({ wanted, applier }: ObjectDrift): string {
@@ -50,9 +54,24 @@ export const fieldNames = (fields: readonly FieldDrift[]): string[] => fields.ma
 
 export const namedFields = (fields: readonly FieldDrift[]): string => listOf(fieldNames(fields).map(code), { most: 2 });
 
-/** The last steps of the fields, for a title: `caBundle`, `tls.crt and tls.key`. */
-export const shortNames = (fields: readonly FieldDrift[]): string =>
-  listOf(unique(fields.map(({ path }) => path.findLast((step) => typeof step === 'string') ?? '')), { most: 2 });
+/** These say nothing without the field that they are in. */
+const VAGUE = /^(name|namespace|kind|group|key|number|mode|optional|port)$/;
+
+function shortName({ path, item }: FieldDrift): string {
+  const [last = '', parent] = path.filter((step) => typeof step === 'string').reverse();
+  if (parent === 'env' || last === 'env') return item ?? last;
+  if (parent === 'ports' || parent === 'selector' || parent === 'labels') return parent;
+  return parent && VAGUE.test(last) ? `${parent}.${last}` : last;
+}
+
+/** The fields for a title: `caBundle`, `service.name`, `tls.crt and tls.key`. A plural stands for its singular. */
+export function shortNames(fields: readonly FieldDrift[]): string {
+  const names = unique(fields.map(shortName));
+  return listOf(
+    names.filter((name) => !names.includes(`${name}s`)),
+    { most: 2 },
+  );
+}
 
 export function wroteIt({ writer }: FieldDrift): string | undefined {
   const time = Date.parse(writer?.time ?? '');
@@ -76,7 +95,7 @@ export function evidenceOf({ drift, fields }: Drifted): Evidence[] {
         .join(' '),
     })),
     ...rules.map(({ place }) => ({ ...place, text: 'Hides the difference.' })),
-    { text: `Compared with ${sourceOf(drift)}.` },
+    comparedWith(drift),
   ];
 }
 

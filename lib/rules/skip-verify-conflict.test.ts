@@ -44,3 +44,29 @@ it('finds both in one manifest', () => {
     1,
   );
 });
+
+it('finds a new manifest at fault even if no APIService was read', () => {
+  const both = kedaApi({ insecureSkipTLSVerify: true, bundle: authority('KEDA').pem });
+  expect(findingsOf(scan([kube.namespace('keda')], { desired: desiredOf([both]) }), RULE)).toHaveLength(1);
+});
+
+it('finds an injector that the sync brings to a flag', () => {
+  const annotated = kube.withMetadata(skipping, { annotations: { 'cert-manager.io/inject-ca-from': 'keda/keda' } });
+  const posture = scan(withoutRotator(leftover), { desired: desiredOf([annotated]) });
+  expect(findingOf(posture, RULE).explanation).toContain('cert-manager');
+});
+
+it('finds a bundle that the sync brings to a flag, unless the last apply set the flag', () => {
+  const desired = desiredOf([kedaApi({ bundle: authority('KEDA').pem })]);
+  const live = withoutRotator(leftover);
+  expect(findingOf(scan(live, { desired }), RULE).title).toContain('that its source sets');
+  expect(
+    findingsOf(
+      scan(
+        changing(live, 'APIService', (api) => kube.withLastApplied(api)),
+        { desired },
+      ),
+      RULE,
+    ),
+  ).toEqual([]);
+});

@@ -6,10 +6,11 @@ import { writersOf } from '@/lib/graph/writers';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { describeRef } from '@/lib/model/ref';
 import { code } from '@/lib/text/words';
-import { driftedWhere, evidenceOf, settingsOf, sourceOf, whereToEdit } from './drift-wording';
+import { comparedWith, driftedWhere, evidenceOf, settingsOf, sourceOf, whereToEdit } from './drift-wording';
 import { defineRule, type Draft } from './rule';
 
 const FLAG = 'spec.insecureSkipTLSVerify';
+const REMOVAL = [{ op: 'remove', path: '/spec/insecureSkipTLSVerify' }];
 const SET = code('insecureSkipTLSVerify: true');
 
 const refusal = (name: string): string =>
@@ -20,7 +21,6 @@ function inCluster(world: World, cluster: Cluster, apiService: APIService): Draf
   const ref = cluster.ref(apiService);
   const injector = insecureSkipTLSVerify ? writersOf(world, ref).find(({ runsOnce }) => !runsOnce) : undefined;
   if (!insecureSkipTLSVerify || (!caBundle && !injector)) return [];
-  const removal = [{ op: 'remove', path: '/spec/insecureSkipTLSVerify' }];
   const then = injector && !caBundle ? `, so that ${injector.label} can write the ${code('caBundle')}` : '';
   return [
     {
@@ -36,7 +36,7 @@ function inCluster(world: World, cluster: Cluster, apiService: APIService): Draf
       consequence: caBundle ? 'Applying it fails.' : 'The server stays unverified for as long as the flag is set.',
       related: injector ? [injector.by] : [],
       evidence: [{ ref, field: FLAG, text: 'Is true.' }],
-      fix: [patchStep(cluster, `Remove ${code('insecureSkipTLSVerify')}${then}.`, ref, 'json', removal)],
+      fix: [patchStep(cluster, `Remove ${code('insecureSkipTLSVerify')}${then}.`, ref, 'json', REMOVAL)],
     },
   ];
 }
@@ -61,12 +61,45 @@ function inSource(world: World, drift: ObjectDrift, evidence: Draft['evidence'])
   };
 }
 
-/** An APIService that is yet to be created is refused as a whole. */
-function isRefused({ state, kind, object }: ObjectDrift): boolean {
-  const { spec }: APIService = object;
-  return (
-    state === 'missing' && kind === APIService && spec?.insecureSkipTLSVerify === true && spec.caBundle !== undefined
-  );
+/** The source brings a bundle and is silent on the flag, which a sync leaves alone unless an earlier one set it. */
+function besideLeftover(world: World, drift: ObjectDrift): Draft[] {
+  const { kind, ref, object, synced } = drift;
+  const [live, next]: (APIService | undefined)[] = [object, synced];
+  const meets =
+    live?.spec?.insecureSkipTLSVerify && !live.spec.caBundle && next?.spec?.insecureSkipTLSVerify && next.spec.caBundle;
+  if (kind !== APIService || !meets || writersOf(world, ref).some(({ runsOnce }) => !runsOnce)) return [];
+  return [
+    {
+      subject: ref,
+      severity: 'warning',
+      title: `insecureSkipTLSVerify on ${describeRef(ref)} blocks the caBundle that its source sets`,
+      explanation: `The object has ${SET}, and ${sourceOf(drift)} adds a ${code('caBundle')} without clearing it. The API server refuses the two together.`,
+      logLine: refusal(ref.name),
+      consequence: 'The sync fails at this object, unless the same tool once set the flag and now takes it away.',
+      related: settingsOf(drift),
+      evidence: [{ ref, field: FLAG, text: 'Is true.' }, comparedWith(drift)],
+      fix: [
+        patchStep(
+          world.cluster(ref.cluster),
+          `Remove ${code('insecureSkipTLSVerify')}, and sync at once.`,
+          ref,
+          'json',
+          REMOVAL,
+        ),
+      ],
+    },
+  ];
+}
+
+/** The conflicts that no single field shows: in an APIService that is yet to be created, or that gets its injector now. */
+function arrivesWithSync(world: World, synced: World, drift: ObjectDrift): boolean {
+  const { kind, ref, wanted } = drift;
+  if (kind !== APIService || !wanted) return false;
+  const live = world.cluster(ref.cluster).get(APIService, undefined, ref.name);
+  const { spec }: APIService = live ? (drift.synced ?? live) : wanted.object;
+  if (spec?.insecureSkipTLSVerify !== true) return false;
+  const isInjected = (when: World): boolean => writersOf(when, ref).some(({ runsOnce }) => !runsOnce);
+  return (!live && spec.caBundle !== undefined) || (isInjected(synced) && !(live && isInjected(world)));
 }
 
 export const skipVerifyConflict = defineRule({
@@ -80,8 +113,9 @@ export const skipVerifyConflict = defineRule({
     ...driftedWhere(drift, (field) => field.class === 'conflict').map((one) =>
       inSource(world, one.drift, evidenceOf(one)),
     ),
+    ...drift.objects.flatMap((one) => besideLeftover(world, one)),
     ...drift.objects
-      .filter(isRefused)
-      .map((one) => inSource(world, one, [{ text: `Compared with ${sourceOf(one)}.` }])),
+      .filter((one) => arrivesWithSync(world, drift.synced, one))
+      .map((one) => inSource(drift.synced, one, [comparedWith(one)])),
   ],
 });

@@ -124,7 +124,7 @@ export class Scanner implements RunningScanner {
       ?.find(ref)?.position;
   }
 
-  /** Why a source of desired state gave nothing, for each that did. */
+  /** Why a source of desired state could not be read in full, for each that could not. */
   desiredFailures(): string[] {
     return this.desired
       .flatMap(({ failed, gaps }) => (failed ? gaps.slice(0, 1) : []))

@@ -21,6 +21,17 @@ function ruleFor(target: string, separator: string, yaml: unknown): GlobalIgnore
   return data ? [{ ...data, group, kind }] : [];
 }
 
+export const TRACKING_METHOD = 'application.resourceTrackingMethod';
+export const TRACKING_LABEL = 'application.instanceLabelKey';
+
+/** How Argo CD marks the objects that it owns. */
+export const trackingSetting: ValueReader<string> = {
+  id: 'argo-cd-tracking',
+  matches: ({ kind, metadata, key }) =>
+    kind === 'ConfigMap' && metadata.name === ARGO_CD_SETTINGS && [TRACKING_METHOD, TRACKING_LABEL].includes(key),
+  read: (bytes) => /^[\w./+-]{1,317}$/.exec(bytes.toString().trim())?.[0],
+};
+
 /** The ignore rules in `argocd-cm`, which hold for every Application. */
 export const globalIgnoreRules: ValueReader<GlobalIgnoreRule[]> = {
   id: 'argo-cd-ignore-rules',

@@ -1,7 +1,7 @@
 import type { Adapter } from '../adapter';
 import { GITOPS_ANNOTATIONS } from './annotations';
 import { Application } from './argo-cd-kinds';
-import { globalIgnoreRules } from './argo-cd-settings';
+import { globalIgnoreRules, trackingSetting } from './argo-cd-settings';
 import { BundleDeployment } from './fleet-kinds';
 import { GitRepository, HelmRelease, Kustomization } from './flux-kinds';
 import { helmRelease } from './helm-release';
@@ -11,6 +11,6 @@ export const gitOps: Adapter = {
   assumes: 'A sync writes the fields that the desired state sets, and leaves those that it never set.',
   reads: [Application, Kustomization, HelmRelease, GitRepository, BundleDeployment],
   annotations: GITOPS_ANNOTATIONS,
-  values: [helmRelease, globalIgnoreRules],
+  values: [helmRelease, globalIgnoreRules, trackingSetting],
   facts: () => [],
 };

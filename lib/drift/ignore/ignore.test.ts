@@ -80,6 +80,16 @@ describe('Argo CD', () => {
       { ...target, namespace: 'guard', jsonPointers: [POINTER] },
       /`namespace` is `guard`/,
     ],
+    [
+      'a kind that nothing has',
+      { ...target, kind: 'MutatingWebhookConfiguration', jsonPointers: [POINTER] },
+      /`kind` is/,
+    ],
+    [
+      'a manager that writes nothing',
+      { ...target, managedFieldsManagers: ['cainjector'] },
+      /`cert-manager-cainjector` writes/,
+    ],
     ['a name that nothing has', { ...target, name: 'polcy', jsonPointers: [POINTER] }, /`name` is `polcy`/],
     ['a wildcard in a pointer', { ...target, jsonPointers: ['/webhooks/*/clientConfig/caBundle'] }, /does not reach/],
     [
@@ -95,7 +105,38 @@ describe('Argo CD', () => {
 
   it('does not blame a rule that is for another kind', () => {
     const rule = { ...target, kind: 'MutatingWebhookConfiguration', jsonPointers: [POINTER] };
-    expect(alarmRules(under({ ignoreDifferences: [rule] }))).toEqual(['drift-injected-field']);
+    const other = kube.object('admissionregistration.k8s.io/v1', rule.kind, undefined, 'other');
+    expect(alarmRules(under({ ignoreDifferences: [rule] }, other))).toEqual(['drift-injected-field']);
+  });
+
+  it.each([
+    ['the usual label', 'app.kubernetes.io/instance', {}, undefined, true],
+    ['a label of its own', 'example.com/app', { 'application.instanceLabelKey': 'example.com/app' }, undefined, true],
+    [
+      'annotation tracking',
+      'app.kubernetes.io/instance',
+      { 'application.resourceTrackingMethod': 'annotation' },
+      undefined,
+      false,
+    ],
+    [
+      'a list that lacks the object',
+      'app.kubernetes.io/instance',
+      {},
+      { resources: [{ kind: 'Service', name: 'a' }] },
+      false,
+    ],
+  ])('knows whether it owns a labelled object, given %s', (_, label, data, status, owns) => {
+    const live = changing(injected, HOOK, (hook) => kube.withMetadata(hook, { labels: { [label]: 'policy' } }));
+    const posture = scan([...live, application('policy', {}, status), settings(data)], { desired });
+    expect(textOf(findingOf(posture, 'drift-injected-field')).includes('ignoreDifferences')).toBe(owns);
+  });
+
+  it('does not blame jq that tests a field which is not kept', () => {
+    const jqPathExpressions = ['.webhooks[] | select(.sideEffects == "None") | .clientConfig.caBundle'];
+    const posture = under({ ignoreDifferences: [{ ...target, jqPathExpressions }], ...RESPECT });
+    expect(alarmRules(posture)).toEqual([]);
+    expect(posture.gaps).toMatchObject([{ reason: expect.stringContaining('sideEffects') }]);
   });
 
   it('reports jq that cannot be run as a gap', () => {
@@ -148,6 +189,16 @@ describe('Flux', () => {
     expect(ignoring('Secret')).toEqual(['drift-injected-field']);
   });
 
+  it('gets its own stanza for a default that the API server drops', () => {
+    const labels = { 'helm.toolkit.fluxcd.io/name': 'keda', 'helm.toolkit.fluxcd.io/namespace': 'keda' };
+    const posture = scan(keda({ metadata: { labels } }), {
+      desired: desiredOf([kedaApi({ insecureSkipTLSVerify: false })]),
+    });
+    expect(stanzaOf(findingOf(posture, 'drift-defaulted-field')).spec).toMatchObject({
+      driftDetection: { ignore: [{ paths: ['/spec/insecureSkipTLSVerify'] }] },
+    });
+  });
+
   it('leaves an object that opts out', () => {
     expect(alarmRules(under(KINDS[1], {}, { 'kustomize.toolkit.fluxcd.io/ssa': 'IfNotPresent' }))).toEqual([]);
   });
@@ -184,6 +235,11 @@ describe('Fleet', () => {
       'drift-missing v1.gone.example.com',
     ]);
     expect(posture.gaps).toMatchObject([{ reason: expect.stringContaining('not a JSON object') }]);
+  });
+
+  it('is believed that an object is missing, although its kind was not read', () => {
+    const missing = { apiVersion: `${target.group}/v1`, kind: HOOK, name: 'keda-admission', missing: true };
+    expect(findingOf(under({}, [missing]), 'drift-missing').subject.name).toBe('keda-admission');
   });
 
   it("does not hold another cluster's status against this one", () => {

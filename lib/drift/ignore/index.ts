@@ -1,16 +1,15 @@
 import { fluxOptOut } from '@/lib/adapters/gitops/annotations';
 import type { Application, IgnoredFields } from '@/lib/adapters/gitops/argo-cd-kinds';
-import { ARGO_CD_SETTINGS, globalIgnoreRules } from '@/lib/adapters/gitops/argo-cd-settings';
+import { globalIgnoreRules } from '@/lib/adapters/gitops/argo-cd-settings';
 import type { BundleDeployment } from '@/lib/adapters/gitops/fleet-kinds';
 import type { FluxIgnoreRule } from '@/lib/adapters/gitops/flux-kinds';
 import type { Cluster } from '@/lib/inventory/cluster';
-import { ConfigMap } from '@/lib/inventory/kinds/storage';
-import { perRevision } from '@/lib/inventory/memo';
 import type { KubeObject } from '@/lib/inventory/object';
 import { encloses, pointerOf, type Path } from '@/lib/inventory/paths';
 import { digestOf } from '@/lib/inventory/value';
 import { childField, describeRef, type Place } from '@/lib/model/ref';
 import type { Applier } from '../appliers';
+import { argoSettingsFor } from '../argo-cd-settings';
 import { toJson } from '../describe';
 import { managersOf } from '../field-writer';
 import type { Jq } from '../jq';
@@ -26,18 +25,26 @@ export interface IgnoreContext extends Subject {
 const coveredBy = (pointers: readonly string[], path: Path): boolean =>
   pointers.some((pointer) => encloses(pointer, pointerOf(path)));
 
-const existsIn =
-  ({ cluster, kind, object }: IgnoreContext) =>
-  (name: string): boolean =>
-    cluster.get(kind, object.metadata.namespace, name) !== undefined;
+/** A field that an expression's `select` tests and that intake did not keep, if there is one. */
+function unseenBy(expression: string, json: string): string | undefined {
+  const conditions = [...expression.replace(/"[^"]*"/g, '').matchAll(/select\(([^)]*)/g)].map(([, text = '']) => text);
+  const tested = conditions.flatMap((text) => text.match(/(?<=\.)[A-Za-z]\w*/g) ?? []);
+  return tested.find((name) => !json.includes(`"${name}":`));
+}
 
-function selectedByJq({ object, jq, noteGap }: IgnoreContext, place: Place, expression: string): string[] {
+function coveredByJq({ object, jq, noteGap }: IgnoreContext, place: Place, expression: string, path: Path): boolean {
   const { name, namespace, labels, annotations } = object.metadata;
   const json = toJson({ ...object, position: undefined, metadata: { name, namespace, labels, annotations } });
   const result = jq?.(expression, json) ?? { failure: 'jq is not available' };
-  if ('paths' in result) return result.paths.map(pointerOf);
-  noteGap(`${describeRef(place.ref)}, ${place.field}`, `a jq expression was not applied: ${result.failure}`);
-  return [];
+  const rule = `${describeRef(place.ref)}, ${place.field}`;
+  if ('failure' in result) {
+    noteGap(rule, `a jq expression was not applied: ${result.failure}`);
+    return false;
+  }
+  if (coveredBy(result.paths.map(pointerOf), path)) return true;
+  const unseen = expression.trim().endsWith(`.${path.at(-1)}`) ? unseenBy(expression, json) : undefined;
+  if (unseen) noteGap(rule, `a jq expression tests ${unseen}, which trustmap does not see, and is taken to match`);
+  return unseen !== undefined;
 }
 
 function argoRule(
@@ -51,18 +58,17 @@ function argoRule(
   return {
     place,
     respected,
-    ...select({ group, kind, name: name || undefined, namespace: namespace || undefined }, context, existsIn(context)),
+    ...select({ group, kind, name: name || undefined, namespace: namespace || undefined }, context),
     written: [...jsonPointers, ...jqPathExpressions],
+    idleManagers: managedFieldsManagers.filter(
+      (name) => context.object.metadata.managedFields?.every(({ manager }) => manager !== name) ?? false,
+    ),
     covers: (path) =>
       coveredBy(jsonPointers, path) ||
       managersOf(context.object, path).some(({ manager = '' }) => managedFieldsManagers.includes(manager)) ||
-      jqPathExpressions.some((expression) => coveredBy(selectedByJq(context, place, expression), path)),
+      jqPathExpressions.some((expression) => coveredByJq(context, place, expression, path)),
   };
 }
-
-const argoSettings = perRevision((cluster) =>
-  cluster.list(ConfigMap).filter(({ metadata }) => metadata.name === ARGO_CD_SETTINGS),
-);
 
 function argoRules(context: IgnoreContext, home: Cluster, application: Application | undefined): IgnoreRule[] {
   const { ignoreDifferences = [], syncPolicy } = application?.spec ?? {};
@@ -72,12 +78,14 @@ function argoRules(context: IgnoreContext, home: Cluster, application: Applicati
         argoRule(context, { ref: home.ref(application), field: `spec.ignoreDifferences[${index}]` }, rule, respected),
       )
     : [];
-  const beside = argoSettings(home).filter(({ metadata }) => metadata.namespace === application?.metadata.namespace);
-  const global = (beside.length > 0 ? beside : argoSettings(home)).flatMap((settings) =>
+  const global = argoSettingsFor(home, application).flatMap((settings) =>
     Object.entries(settings.data).flatMap(([key, value]) =>
-      (digestOf(globalIgnoreRules, value) ?? []).map((rule) =>
-        argoRule(context, { ref: home.ref(settings), field: childField('data', key) }, rule, respected),
-      ),
+      (digestOf(globalIgnoreRules, value) ?? []).map((rule) => ({
+        ...argoRule(context, { ref: home.ref(settings), field: childField('data', key) }, rule, respected),
+        // A global rule is there for whatever may come.
+        selectsNothing: false,
+        idleManagers: [],
+      })),
     ),
   );
   return [...own, ...global];
@@ -110,7 +118,7 @@ function fluxRules(context: IgnoreContext, place: Place | undefined, rules: Flux
     return {
       place: { ...place, field: `${place.field}[${index}]` },
       respected: true,
-      ...select({ group: group || undefined, kind, namespace, name }, context, existsIn(context), matchesTarget),
+      ...select({ group: group || undefined, kind, namespace, name }, context, matchesTarget),
       written: paths,
       covers: (path) => coveredBy(paths, path),
     };
@@ -126,7 +134,7 @@ function fleetRules(context: IgnoreContext, home: Cluster, deployment: BundleDep
     return {
       place: { ref: home.ref(deployment), field: `spec.options.diff.comparePatches[${index}]` },
       respected: true,
-      ...select(selection, context, existsIn(context), matchesTarget),
+      ...select(selection, context, matchesTarget),
       written: [...jsonPointers, ...operations.map(({ op = '', path = '' }) => `${op} ${path}`)],
       covers: (path) => coveredBy([...jsonPointers, ...removed], path),
     };

@@ -1,3 +1,4 @@
+import type { Cluster } from '@/lib/inventory/cluster';
 import type { Kind } from '@/lib/inventory/kind';
 import type { KubeObject } from '@/lib/inventory/object';
 import type { Path } from '@/lib/inventory/paths';
@@ -19,6 +20,10 @@ export interface IgnoreRule {
   mismatch?: string;
   /** It names the object's kind, if perhaps not rightly, and no other object that exists. */
   isAimedHere: boolean;
+  /** It names a kind of which the cluster shows no object. */
+  selectsNothing?: boolean;
+  /** The managers that it names and that have written nothing to the object. */
+  idleManagers?: string[];
   /** Its pointers and expressions, as written. */
   written: string[];
   covers(path: Path): boolean;
@@ -42,10 +47,9 @@ type Selection = Partial<Record<'group' | 'apiVersion' | 'kind' | 'namespace' | 
 /** Checks the fields with which a rule selects objects. One that is undefined selects all. */
 export function select(
   selection: Selection,
-  { kind, object }: Subject,
-  exists: (name: string) => boolean,
+  { cluster, kind, object }: Subject & { cluster: Cluster },
   matches = matchesGlob,
-): Pick<IgnoreRule, 'mismatch' | 'isAimedHere'> {
+): Pick<IgnoreRule, 'mismatch' | 'isAimedHere' | 'selectsNothing'> {
   const { name, namespace = '' } = object.metadata;
   const actual: Required<Selection> = {
     group: kind.group,
@@ -62,6 +66,7 @@ export function select(
   const namesKind = [kind.kind.toLowerCase(), kind.plural].includes(selection.kind?.toLowerCase() ?? '');
   return {
     mismatch: wrong && `its ${code(wrong)} is ${quoted(selection[wrong])} and the object's is ${quoted(actual[wrong])}`,
-    isAimedHere: namesKind && !(wrong === 'name' && exists(selection.name ?? '')),
+    isAimedHere: namesKind && !(wrong === 'name' && cluster.get(kind, object.metadata.namespace, selection.name ?? '')),
+    selectsNothing: !cluster.kinds().some((one) => matches(selection.kind ?? '*', one.kind)),
   };
 }

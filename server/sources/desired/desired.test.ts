@@ -18,11 +18,11 @@ async function read(input: { path: string; cluster?: string }, clusters = ['prod
   return desired!;
 }
 
-it('reads a folder, with a gap for the file that is broken', async () => {
+it('reads the rest of a folder, and fails, when one file is broken', async () => {
   writeFileSync(join(folder, 'good.yaml'), SERVICE);
   writeFileSync(join(folder, 'bad.yaml'), 'kind: [');
   const { cluster, renders, gaps, failed } = await read({ path: folder });
-  expect({ cluster, failed }).toEqual({ cluster: 'prod', failed: undefined });
+  expect({ cluster, failed }).toEqual({ cluster: 'prod', failed: true });
   expect(renders[0]?.objects.get(Service, 'shop', 'shop')?.position?.file).toBe(join(folder, 'good.yaml'));
   expect(gaps).toMatchObject([{ resource: expect.stringContaining('bad.yaml') }]);
 });

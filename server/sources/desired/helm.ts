@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
-import { unique } from '@/lib/collections';
+import { isRecord, unique } from '@/lib/collections';
 import type { Catalog } from '@/lib/inventory/catalog';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { resourceName } from '@/lib/inventory/kind';
@@ -36,10 +37,18 @@ function apiVersions(catalog: Catalog, cluster: Cluster): string[] {
   return unique(versions.flatMap(([version, kind]) => [`${version}`, `${version}/${kind}`]));
 }
 
-/** A chart's own values are full of plain words, and an error without those would say nothing. */
+const keysIn = (values: unknown): string[] =>
+  isRecord(values) ? Object.entries(values).flatMap(([key, value]) => [key, ...keysIn(value)]) : [];
+
+/** The values of a chart and its unpacked subcharts, but for their names and keys, with which an error points at its place. */
 async function defaultSecrets(folder: string): Promise<string[]> {
-  const defaults = await readValues(join(folder, 'values.yaml')).catch(() => ({}));
-  return secretsIn(defaults).filter((text) => !/^[a-z-]+$/.test(text));
+  const subcharts = await readdir(join(folder, 'charts')).catch(() => []);
+  const charts = [folder, ...subcharts.map((name) => join(folder, 'charts', name))];
+  const read = (file: string): Promise<Values[]> =>
+    Promise.all(charts.map((chart) => readValues(join(chart, file)).catch(() => ({}))));
+  const defaults = await read('values.yaml');
+  const names = new Set([...(await read('Chart.yaml')).map(({ name }) => name), ...defaults.flatMap(keysIn)]);
+  return secretsIn(defaults).filter((text) => !names.has(text));
 }
 
 function explain(error: unknown): never {

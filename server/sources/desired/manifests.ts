@@ -27,7 +27,11 @@ async function readManifestFiles(
     reason,
   }));
   if (found > 0) {
-    return { renders: [{ source: { type: 'files', label, age: 'current' }, objects, madeAt: Date.now() }], gaps };
+    return {
+      renders: [{ source: { type: 'files', label, age: 'current' }, objects, madeAt: Date.now() }],
+      gaps,
+      failed: gaps.length > 0,
+    };
   }
   const empty = { resource: `--desired ${label}`, reason: 'no Kubernetes objects found' };
   return { renders: [], gaps: gaps.length > 0 ? gaps : [empty], failed: true };

@@ -1,0 +1,41 @@
+import { expect, it } from 'vitest';
+import { authority } from '@/test/certificates';
+import { alarmRules, desiredOf } from '@/test/desired';
+import * as kube from '@/test/objects';
+import { findingsOf, scan } from '@/test/scan';
+
+const ca = authority('Corp Root');
+const stores = [
+  kube.configMap('guard', 'one', { roots: ca.pem }),
+  kube.configMap('guard', 'two', { roots: authority('Other').pem }),
+];
+const client = ({
+  roots = 'one',
+  settings = 'a',
+  subPath = 'roots',
+  more = [] as { name: string; value: string }[],
+} = {}) =>
+  kube.deployment('guard', 'client', {
+    env: [
+      { name: 'API_URL', value: 'https://policy.guard.svc' },
+      { name: 'SSL_CERT_FILE', value: '/x/roots' },
+      ...more,
+    ],
+    mounts: { '/x/roots': { configMap: { name: roots }, subPath }, '/y': { configMap: { name: settings } } },
+  });
+const compare = (live: kube.Manifest, desired: kube.Manifest) =>
+  scan([...kube.admissionWebhook({ ca }), ...stores, live], { desired: desiredOf([desired]) });
+
+it('follows the volume and the mount of a CA, whatever they are called', () => {
+  expect(alarmRules(compare(client(), client({ roots: 'two' })))).toEqual(['drift-breaks-handshake']);
+  expect(findingsOf(compare(client(), client({ subPath: 'other' })), 'drift-changed')).toHaveLength(1);
+});
+
+it('passes over the other volumes', () => {
+  expect(compare(client(), client({ settings: 'b' })).findings).toEqual([]);
+});
+
+it('tells of a variable that turns verification off, whoever added it', () => {
+  const skipping = client({ more: [{ name: 'INSECURE_SKIP_TLS_VERIFY', value: 'true' }] });
+  expect(findingsOf(compare(skipping, client()), 'drift-changed')).toMatchObject([{ severity: 'warning' }]);
+});
