@@ -9,18 +9,9 @@ const stores = [
   kube.configMap('guard', 'one', { roots: ca.pem }),
   kube.configMap('guard', 'two', { roots: authority('Other').pem }),
 ];
-const client = ({
-  roots = 'one',
-  settings = 'a',
-  subPath = 'roots',
-  more = [] as { name: string; value: string }[],
-} = {}) =>
+const client = ({ roots = 'one', settings = 'a', subPath = 'roots', more = {} } = {}) =>
   kube.deployment('guard', 'client', {
-    env: [
-      { name: 'API_URL', value: 'https://policy.guard.svc' },
-      { name: 'SSL_CERT_FILE', value: '/x/roots' },
-      ...more,
-    ],
+    env: { API_URL: 'https://policy.guard.svc', SSL_CERT_FILE: '/x/roots', ...more },
     mounts: { '/x/roots': { configMap: { name: roots }, subPath }, '/y': { configMap: { name: settings } } },
   });
 const compare = (live: kube.Manifest, desired: kube.Manifest) =>
@@ -36,6 +27,6 @@ it('passes over the other volumes', () => {
 });
 
 it('tells of a variable that turns verification off, whoever added it', () => {
-  const skipping = client({ more: [{ name: 'INSECURE_SKIP_TLS_VERIFY', value: 'true' }] });
+  const skipping = client({ more: { INSECURE_SKIP_TLS_VERIFY: 'true' } });
   expect(findingsOf(compare(skipping, client()), 'drift-changed')).toMatchObject([{ severity: 'warning' }]);
 });
