@@ -9,6 +9,7 @@ import { TONES, VERDICT_LOOKS } from '@/components/ui/tone';
 import { minBy } from '@/lib/collections';
 import { certificatePath } from '@/lib/model/paths';
 import { relativeTime, utcTime } from '@/lib/text/time';
+import { count } from '@/lib/text/words';
 import type { Ladder, Rung } from '@/lib/views/ladder';
 import { DATE_LOOKS, DateBadge, TYPE_LOOKS } from './looks';
 
@@ -91,7 +92,7 @@ function RungLabel({
       {fault && (
         <p className="flex gap-1 text-xs leading-5 font-medium text-bad">
           <VERDICT_LOOKS.fails.icon aria-hidden className="mt-0.75 size-3.5 shrink-0" />
-          Handshakes break here: {fault}
+          {count(fault.connections, 'handshake breaks', 'handshakes break')} here: {fault.summary}
         </p>
       )}
     </>

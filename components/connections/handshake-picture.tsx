@@ -63,7 +63,7 @@ function MarkLine({ mark }: { mark: Mark }): ReactNode {
 
 /** Lets a host name or path wrap between its parts before it wraps inside one. */
 const breakable = (name: string): ReactNode =>
-  name.split(/(?<=\/)|(?=\.)/).flatMap((part, index) => [<wbr key={index} />, part]);
+  name.split(/(?<=\/)|(?<!\*)(?=\.)/).flatMap((part, index) => [<wbr key={index} />, part]);
 
 function StepBox({ step: { link, caption, name, details, certificate, mark } }: { step: Step }): ReactNode {
   const Icon = ICONS[link];
@@ -133,7 +133,7 @@ export function HandshakePicture({ steps }: { steps: Step[] }): ReactNode {
 interface OutcomeProps {
   logLine?: string;
   consequence?: string;
-  /** The line is not logged yet. */
+  /** Nothing fails yet. */
   future?: boolean;
 }
 
@@ -151,7 +151,7 @@ export function Outcome({ logLine, consequence, future }: OutcomeProps): ReactNo
       )}
       {consequence && (
         <>
-          <dt className="caption">At stake</dt>
+          <dt className="caption">{future ? 'If it fails' : 'At stake'}</dt>
           <dd className="wrap-anywhere">
             <Prose text={consequence} />
           </dd>

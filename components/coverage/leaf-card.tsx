@@ -11,7 +11,7 @@ import type { DialledName, LeafCoverage } from '@/lib/views/coverage/list';
 import { LeafName, LeafOrigin } from './leaf-title';
 import { MissExplanation, OutcomeBadge } from './outcome';
 
-function Callers({ connections: { items, total } }: Pick<DialledName, 'connections'>): ReactNode {
+function Callers({ connections: { items, total }, outcome }: Omit<DialledName, 'name'>): ReactNode {
   return (
     <ul className="text-muted">
       {items.map(({ id, verdict, declaredBy }) => {
@@ -22,6 +22,7 @@ function Callers({ connections: { items, total } }: Pick<DialledName, 'connectio
               <span className={`mr-1.5 whitespace-nowrap ${TONES[tone].text}`}>
                 <Icon aria-hidden className="mr-1 mb-0.5 inline size-3.5" />
                 {label}
+                {verdict === 'fails' && outcome.match !== 'missed' && ' for another reason'}
               </span>
               <ObjectRef object={declaredBy} />
             </Link>
@@ -47,7 +48,7 @@ function DialledRow({ name, outcome, connections }: DialledName): ReactNode {
             by <span className="name">{outcome.san}</span>
           </span>
         )}
-        <Callers connections={connections} />
+        <Callers connections={connections} outcome={outcome} />
         {outcome.match === 'missed' && <MissExplanation miss={outcome.miss} />}
       </div>
     </li>

@@ -5,9 +5,13 @@ import { usePage } from '@/components/data/use-filters';
 import { ObjectRef } from '@/components/ui/object-ref';
 import { Pagination } from '@/components/ui/pagination';
 import { Panel } from '@/components/ui/panel';
+import type { Sample } from '@/lib/model/api';
 import { refKey } from '@/lib/model/ref';
 import type { FoundFinding } from '@/lib/views/finding-view';
 import { FindingItems } from './finding-table';
+
+const extentOf = ({ items, total }: Sample<unknown>): string | number =>
+  total > items.length ? `first ${items.length} of ${total}` : total;
 
 function AffectedObjects({ view: { objects, finding } }: { view: FoundFinding }): ReactNode {
   const [, setPage] = usePage('objectPage');
@@ -26,7 +30,7 @@ function AffectedObjects({ view: { objects, finding } }: { view: FoundFinding })
 }
 
 export function Affected({ view }: { view: FoundFinding }): ReactNode {
-  const { connections, certificates, others, at } = view;
+  const { connections, neighbours, certificates, others, at } = view;
   const [, setPage] = usePage();
   return (
     <>
@@ -36,16 +40,13 @@ export function Affected({ view }: { view: FoundFinding }): ReactNode {
           <Pagination list={connections} onPage={setPage} />
         </Panel>
       )}
+      {neighbours.total > 0 && (
+        <Panel title="Other connections to this server" note={extentOf(neighbours)} flush>
+          <ConnectionTable connections={neighbours.items} at={at} />
+        </Panel>
+      )}
       {certificates.total > 0 && (
-        <Panel
-          title="Certificates"
-          note={
-            certificates.total > certificates.items.length
-              ? `first ${certificates.items.length} of ${certificates.total}`
-              : certificates.total
-          }
-          flush
-        >
+        <Panel title="Certificates" note={extentOf(certificates)} flush>
           <CertificateTable certificates={certificates.items} at={at} />
         </Panel>
       )}

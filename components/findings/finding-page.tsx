@@ -23,6 +23,7 @@ import { Page } from '@/components/ui/page';
 import { Panel } from '@/components/ui/panel';
 import { Prose } from '@/components/ui/prose';
 import { Loaded, LoadingState } from '@/components/ui/states';
+import { isForecast } from '@/lib/model/finding';
 import { connectionPath, withQuery } from '@/lib/model/paths';
 import { count } from '@/lib/text/words';
 import type { FindingLink } from '@/lib/views/finding-link';
@@ -38,27 +39,27 @@ import { ShareButtons } from './share-buttons';
 /** The handshake if the finding has one; else its certificate's chain; else only what follows from it. */
 function Picture({ view: { finding, handshake, ladder, connections, at } }: { view: FoundFinding }): ReactNode {
   const { logLine, consequence } = finding;
-  const outcome = (logLine ?? consequence) && (
-    <Outcome
-      logLine={logLine}
-      consequence={consequence}
-      future={finding.breaksAt !== undefined && Date.parse(finding.breaksAt) > Date.parse(at)}
-    />
-  );
+  const future = isForecast(finding, at);
+  const outcome = (logLine ?? consequence) && <Outcome logLine={logLine} consequence={consequence} future={future} />;
   if (handshake) {
     const { connection, steps } = handshake;
     return (
       <Panel
         title={
           <span className="flex gap-2">
-            Handshake <VerdictBadge verdict={connection.verdict} />
+            {future ? 'Handshake before the break' : 'Handshake'} <VerdictBadge verdict={connection.verdict} />
           </span>
         }
-        note={connections.total > 1 ? `one of  ${count(connections.total, 'connection')}` : undefined}
+        note={connections.total > 1 ? `one of ${count(connections.total, 'connection')}` : undefined}
         actions={
-          <Link href={connectionPath(connection.id)} className="link text-muted">
-            Open the connection
-          </Link>
+          <span className="flex gap-4 text-muted print:hidden">
+            <Link href={withQuery('/graph', { focus: connection.id })} className="link">
+              Show in the graph
+            </Link>
+            <Link href={connectionPath(connection.id)} className="link">
+              Open the connection
+            </Link>
+          </span>
         }
       >
         <div className="space-y-3">

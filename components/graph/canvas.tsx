@@ -124,6 +124,23 @@ function RowsBelow({ nodes }: Pick<Layout, 'nodes'>): ReactNode {
   );
 }
 
+/** The same for the columns that a narrow window or the side panel leaves no room for. */
+function ColumnsBeyond({ columns, width: whole }: Pick<Layout, 'columns' | 'width'>): ReactNode {
+  const { x, y, zoom } = useViewport();
+  const width = useViewportStore((state) => state.width);
+  const { setViewport } = useReactFlow();
+  const hidden = columns.filter((column) => x + (column.x + column.width / 2) * zoom > width);
+  if (hidden.length === 0 || width === 0) return null;
+  return (
+    <Button
+      onClick={() => void setViewport({ x: width - whole * zoom, y, zoom })}
+      className="absolute right-2 bottom-6 z-10 shadow-md"
+    >
+      {hidden.map(({ heading }) => heading).join(', ')} →
+    </Button>
+  );
+}
+
 interface CanvasProps {
   graph: Graph;
   focus: string;
@@ -192,6 +209,7 @@ export function Canvas({ graph, focus, onOpen }: CanvasProps): ReactNode {
           className="absolute! inset-0 text-[10px] text-muted [--xy-attribution-background-color:var(--color-surface)] [--xy-background-color:transparent] [&_a]:text-muted!"
         />
         <RowsBelow nodes={layout.nodes} />
+        <ColumnsBeyond columns={layout.columns} width={layout.width} />
       </div>
     </div>
   );

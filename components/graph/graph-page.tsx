@@ -13,8 +13,9 @@ import { count } from '@/lib/text/words';
 import type { GraphNode, GraphView } from '@/lib/views/graph/model';
 import { Canvas, ZoomButtons } from './canvas';
 import { useGraphState, type GraphState, type SetGraphState } from './graph-state';
-import { Legend, LEGEND_HEIGHT, LEGEND_WIDTH } from './legend';
+import { Legend } from './legend';
 import { GraphPicture } from './picture';
+import { PrintedGraph } from './printed-graph';
 import { focusTitle, SidePanel } from './side-panel';
 import { Toolbar } from './toolbar';
 
@@ -78,15 +79,7 @@ function Footer({ view, setState }: GraphProps): ReactNode {
   const turnTo = (next: number) => () => void setState({ page: next });
   return (
     <footer className="flex items-center gap-2 border-t py-1 pr-2 pl-4">
-      <svg
-        role="group"
-        aria-label="Legend"
-        viewBox={`0 0 ${LEGEND_WIDTH} ${LEGEND_HEIGHT}`}
-        width={LEGEND_WIDTH}
-        className="mr-auto min-w-0"
-      >
-        <Legend />
-      </svg>
+      <Legend />
       {pages > 1 && (
         <>
           <span className="whitespace-nowrap text-muted tabular-nums">
@@ -106,7 +99,7 @@ function Workspace(props: GraphProps): ReactNode {
   const open = ({ opens }: GraphNode) => void setState({ group: null, page: null, ...opens });
   const close = () => void setState({ focus: null, group: null, page: null });
   return (
-    <div className="relative min-h-96 flex-1" onKeyDown={({ key }) => key === 'Escape' && close()}>
+    <div className="relative min-h-96 flex-1 print:hidden" onKeyDown={({ key }) => key === 'Escape' && close()}>
       <div className="absolute inset-0 -bottom-4 flex gap-3">
         <section className="flex min-w-0 flex-1 flex-col overflow-hidden rounded-lg border bg-surface">
           {view.nodes.length === 0 ? (
@@ -144,7 +137,14 @@ export function GraphPage(): ReactNode {
   return (
     <Page wide title="Trust graph" actions={data && data.nodes.length > 0 && <Exports view={data} state={state} />}>
       <Toolbar view={data} state={state} setState={setState} />
-      <Loaded query={query}>{(view) => <Workspace view={view} state={state} setState={setState} />}</Loaded>
+      <Loaded query={query}>
+        {(view) => (
+          <>
+            <Workspace view={view} state={state} setState={setState} />
+            <PrintedGraph graph={view} scope={scopeOf(view, state)} />
+          </>
+        )}
+      </Loaded>
     </Page>
   );
 }

@@ -5,7 +5,7 @@ import type { GraphEdge } from '@/lib/views/graph/model';
 import { EdgeShape } from './edge-shape';
 import { markLook } from './looks';
 
-export const LEGEND_HEIGHT = 20;
+const LEGEND_HEIGHT = 20;
 
 const icon = ({ icon: Icon, tone }: Look) => <Icon y={3} size={14} style={{ stroke: TONES[tone].color }} />;
 
@@ -27,8 +27,23 @@ const widthOf = (entries: typeof ENTRIES): number =>
 
 export const LEGEND_WIDTH = widthOf(ENTRIES);
 
-/** SVG, so that the exports carry it too. */
+/** It wraps, where one picture would shrink past reading. */
 export function Legend(): ReactNode {
+  return (
+    <div role="group" aria-label="Legend" className="mr-auto flex flex-wrap gap-x-4 text-xs text-muted">
+      {ENTRIES.map(({ label, sign, size }) => (
+        <span key={label} className="flex items-center">
+          <svg aria-hidden width={size} height={LEGEND_HEIGHT}>
+            {sign}
+          </svg>
+          {label}
+        </span>
+      ))}
+    </div>
+  );
+}
+
+export function PictureLegend(): ReactNode {
   return ENTRIES.map(({ label, sign, size }, index) => {
     const x = widthOf(ENTRIES.slice(0, index));
     return (

@@ -3,7 +3,7 @@ import type { Graph } from '@/lib/views/graph/model';
 import { EdgeShape } from './edge-shape';
 import { clipEnd } from './fit-text';
 import { layOut } from './layout';
-import { Legend, LEGEND_WIDTH } from './legend';
+import { LEGEND_WIDTH, PictureLegend } from './legend';
 import { NodeShape } from './node-shape';
 
 const WIDTH = 1680;
@@ -43,7 +43,7 @@ export function GraphPicture({ graph, stamp, scope }: { graph: Graph; stamp: str
         ))}
       </g>
       <g transform={`translate(16 ${height - FOOT + 6})`}>
-        <Legend />
+        <PictureLegend />
       </g>
     </svg>
   );

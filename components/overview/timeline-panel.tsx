@@ -43,8 +43,8 @@ function BreakItem({ entry, at }: { entry: ComingBreak; at: string }): ReactNode
           ) : (
             title
           )}
-        </Link>
-        {connections > 0 && <span className="text-muted"> · {count(connections, 'connection')}</span>}
+        </Link>{' '}
+        {connections > 0 && <span className="whitespace-nowrap text-muted">· {count(connections, 'connection')}</span>}
         <p className="flex flex-wrap gap-x-3 text-xs leading-5 text-muted">
           {where && <ObjectRef object={where} />}
           <Renewal renewsAt={renewsAt} />

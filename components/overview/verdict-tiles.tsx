@@ -24,7 +24,7 @@ export function VerdictTiles({ verdicts }: { verdicts: Record<Verdict, number> }
                   <Icon aria-hidden className="size-4" />
                   {label}
                 </span>
-                <span className="mt-0.5 flex flex-wrap items-baseline gap-x-2.5">
+                <span className="mt-0.5 flex flex-wrap items-baseline gap-x-2.5 max-xl:flex-col">
                   <span className={clsx('text-2xl font-semibold tabular-nums', total === 0 && 'text-muted')}>
                     {total.toLocaleString('en-US')}
                   </span>

@@ -2,8 +2,8 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { CopyButton } from './copy-button';
 
-/** A long run of base64, or a flag short enough to keep on one line. */
-const SPECIAL = /([A-Za-z\d+/]{200,}={0,2}|(?<=\s)--?[a-z]\S{0,38}(?=\s|$))/;
+/** A long run of base64, the body of a PEM block, or a flag short enough to keep on one line. */
+const SPECIAL = /([A-Za-z\d+/]{200,}={0,2}|(?:[A-Za-z\d+/]{64}\n *){3,}[A-Za-z\d+/=]+|(?<=\s)--?[a-z]\S{0,38}(?=\s|$))/;
 
 /** Base64 is only clipped from view, so that selecting the text still copies all of it. */
 function laidOut(code: string): ReactNode {
@@ -16,7 +16,7 @@ function laidOut(code: string): ReactNode {
         className={
           part.startsWith('-')
             ? 'whitespace-nowrap'
-            : 'inline-block max-w-[32ch] truncate indent-0 align-top text-muted print:inline print:whitespace-normal'
+            : 'inline-block max-h-5 max-w-[32ch] overflow-clip indent-0 align-top text-ellipsis whitespace-pre text-muted print:inline print:whitespace-pre-wrap'
         }
       >
         {part}

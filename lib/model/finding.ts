@@ -60,3 +60,7 @@ export interface Finding {
   /** Set when somebody accepted the finding. It then fails no scan. */
   accepted?: { reason: string; source: string; until?: string };
 }
+
+/** Whether its break waits for a date or a sync, so that nobody has logged its line yet. */
+export const isForecast = ({ rule, breaksAt }: Pick<Finding, 'rule' | 'breaksAt'>, at: string): boolean =>
+  rule === 'drift-breaks-handshake' || (breaksAt !== undefined && Date.parse(breaksAt) > Date.parse(at));

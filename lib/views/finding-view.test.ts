@@ -58,3 +58,11 @@ it('draws the chain for a finding without a connection', () => {
   expect(view).toMatchObject({ ladder: { rungs: [{ state: 'expired' }, { label: 'ca' }] } });
   expect(view).not.toHaveProperty('handshake');
 });
+
+it('shows the other connections to the same server', () => {
+  const posture = scan([...stale, ...admissionWebhook({ name: 'apart' })]);
+  const failing = posture.connections[0]!;
+  const working = { ...failing, id: 'working', verdict: 'trusted' as const };
+  const view = findingView({ ...posture, connections: [...posture.connections, working] }, posture.findings[0]!);
+  expect(view).toMatchObject({ neighbours: { total: 1, items: [{ id: 'working' }] } });
+});

@@ -3,7 +3,7 @@ import type { Paged, Sample } from '@/lib/model/api';
 import type { Connection } from '@/lib/model/connection';
 import type { Evidence, Finding } from '@/lib/model/finding';
 import type { CertificateSummary, Posture } from '@/lib/model/posture';
-import type { Ref } from '@/lib/model/ref';
+import { sameRef, type Ref } from '@/lib/model/ref';
 import { resolveLink, type FindingLink } from './finding-link';
 import { handshakeSteps, type Step } from './handshake';
 import { certificatesByHash, connectionsById } from './indexes';
@@ -32,6 +32,8 @@ export interface FoundFinding {
   ladder?: Ladder;
   evidence: Sample<Evidence>;
   connections: Paged<ConnectionRow>;
+  /** Other connections to the server of its worst one. Those that work show what this one could do. */
+  neighbours: Sample<ConnectionRow>;
   objects: Paged<Ref>;
   certificates: Sample<CertificateRow>;
 }
@@ -66,6 +68,12 @@ function pictureOf(
   return { ladder: path && ladderOf(posture, path, []) };
 }
 
+function neighboursOf({ connections }: Posture, affected: Connection[]): Connection[] {
+  const server = affected[0]?.server.ref;
+  const own = new Set(affected);
+  return connections.filter((each) => server && each.server.ref && sameRef(each.server.ref, server) && !own.has(each));
+}
+
 function successorsOf(earlier: Finding | undefined, posture: Posture): FindingRow[] {
   return posture.findings
     .filter(({ cluster, about }) => cluster === earlier?.cluster && about === earlier.about)
@@ -98,6 +106,7 @@ export function findingView(
     ...pictureOf(posture, connections[0], certificates[0]),
     evidence: sampleOf(finding.evidence, 50),
     connections: mapItems(pageOf(connections, query.page, 10), (each) => connectionRow(posture, each)),
+    neighbours: mapItems(sampleOf(neighboursOf(posture, connections), 5), (each) => connectionRow(posture, each)),
     objects: pageOf([finding.subject, ...finding.related], query.objectPage, 10),
     certificates: mapItems(sampleOf(certificates, 10), (each) => certificateRow(posture, each)),
   };

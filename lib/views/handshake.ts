@@ -1,7 +1,7 @@
 import { isDefined } from '@/lib/collections';
 import type { Connection, Link, TrustPool } from '@/lib/model/connection';
 import type { CertificateSummary, Posture } from '@/lib/model/posture';
-import { describeRef, qualifiedName } from '@/lib/model/ref';
+import { describeRef, qualifiedName, sameRef } from '@/lib/model/ref';
 import { relativeTime, utcDay } from '@/lib/text/time';
 import { capitalise, count, listOf } from '@/lib/text/words';
 import { dateState } from './dates';
@@ -18,7 +18,6 @@ export interface Step {
   caption: string;
   /** A name from the cluster. A step that has none says why in `details`. */
   name?: string;
-
   details: string[];
   certificate?: string;
   mark?: Mark;
@@ -28,7 +27,7 @@ function certificateStep(posture: Posture, link: Link, caption: string, certific
   const { label, sha256, notAfter } = certificate;
   const end = Date.parse(notAfter);
   const state = dateState(certificate, posture.at);
-  const details = [`${state === 'expired' ? 'Expired' : 'Until'} ${utcDay(end)} `];
+  const details = [`${state === 'expired' ? 'Expired' : 'Until'} ${utcDay(end)}`];
   const step = { link, caption, name: label, certificate: sha256, details };
   if (state !== 'expiring') return step;
   return { ...step, mark: { type: 'expiring', text: `Expires ${relativeTime(end, Date.parse(posture.at))}` } };
@@ -47,7 +46,9 @@ function dialSteps({ name, address, server, declaredBy, verdict }: Connection): 
   const object = server.ref && server.label === describeRef(server.ref) ? server.ref : undefined;
   const elsewhere = server.ref && server.ref.cluster !== declaredBy.cluster ? server.ref.cluster : undefined;
   const serverDetails = [
-    server.workload && `${server.workload.kind} ${server.workload.name}`,
+    server.workload &&
+      !(object && sameRef(server.workload, object)) &&
+      `${server.workload.kind} ${server.workload.name}`,
     elsewhere && `In cluster ${elsewhere}`,
   ];
   return [
@@ -61,7 +62,7 @@ function dialSteps({ name, address, server, declaredBy, verdict }: Connection): 
       link: 'server',
       caption: object?.kind ?? 'Server',
       name: object ? qualifiedName(object) : server.label,
-      details: serverDetails.filter(isDefined),
+      details: serverDetails.filter((detail) => typeof detail === 'string'),
     },
   ];
 }

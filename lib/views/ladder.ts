@@ -11,8 +11,8 @@ export interface Rung extends Pick<
 > {
   type: CertificateType;
   state: DateState;
-  /** Why connections fail at this certificate. */
-  fault?: string;
+  /** Why connections fail at this certificate, and how many do. */
+  fault?: { summary: string; connections: number };
 }
 
 /** One path from a certificate upward. */
@@ -49,8 +49,8 @@ export function ladderOf(posture: Posture, path: string[], connections: readonly
   const top = certificates.at(-1);
   const rungs = certificates.map((certificate) => {
     const { sha256, label, notBefore, notAfter, key, publicRoot, renewsAt } = certificate;
-    const fault = connections.find(({ verdict, broken }) => verdict === 'fails' && broken?.certificate === sha256)
-      ?.broken?.summary;
+    const failing = connections.filter(({ verdict, broken }) => verdict === 'fails' && broken?.certificate === sha256);
+    const fault = failing[0]?.broken && { summary: failing[0].broken.summary, connections: failing.length };
     const [type, state] = [certificateType(certificate), dateState(certificate, posture.at)];
     return { sha256, label, notBefore, notAfter, key, publicRoot, renewsAt, type, state, fault };
   });

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { authority, DAY } from '@/test/certificates';
+import { webhookFleet } from '@/test/fleet';
 import { admissionWebhook } from '@/test/objects';
 import { scan } from '@/test/scan';
 import { isoTime } from '@/lib/text/time';
@@ -67,4 +68,10 @@ it('expects nothing of a renewed leaf whose CA has expired too', () => {
 it('groups unknowns by what would settle them', () => {
   const { unknowns } = overview(scan([...opaque('shop'), ...opaque('blog')]));
   expect(unknowns.items).toMatchObject([{ settledBy: expect.stringContaining('--served'), connections: { total: 2 } }]);
+});
+
+it('does not let many findings of one rule hide another that is as bad', () => {
+  const { items } = overview(scan([...webhookFleet(20, { expired: true }), ...broken()])).worst;
+  expect(items).toHaveLength(12);
+  expect(items.map(({ rule }) => rule)).toContain('untrusted-chain');
 });

@@ -1,7 +1,7 @@
-import { uniqueBy } from '@/lib/collections';
+import { groupBy, unique, uniqueBy } from '@/lib/collections';
 import type { Sample } from '@/lib/model/api';
 import { VERDICTS, type Verdict } from '@/lib/model/connection';
-import { SEVERITIES, type Severity } from '@/lib/model/finding';
+import { SEVERITIES, type Finding, type Severity } from '@/lib/model/finding';
 import type { Posture } from '@/lib/model/posture';
 import { unknownGroups } from '@/lib/report/summary';
 import { count, listOf } from '@/lib/text/words';
@@ -10,6 +10,7 @@ import { mapItems, sampleOf } from './paging';
 import { connectionRow, expiredLinks, findingRow, type ConnectionRow, type FindingRow } from './rows';
 
 const MOST_WORST = 12;
+const MOST_ALIKE = 4;
 
 interface Counts {
   verdicts: Record<Verdict, number>;
@@ -91,6 +92,16 @@ function statusOf(posture: Posture, counts: Counts, present: string): Status {
   return { ...headline(posture, counts, posture.at !== present), caveats };
 }
 
+/** Worst first, but fifty findings of one rule must not crowd out another that is as bad. */
+function worstOf(findings: Finding[]): Finding[] {
+  const ranked = (['critical', 'warning'] as const).flatMap((severity) => {
+    const equals = findings.filter((finding) => finding.severity === severity);
+    const firsts = [...groupBy(equals, ({ rule }) => rule).values()].flatMap((alike) => alike.slice(0, MOST_ALIKE));
+    return unique([...equals.filter((finding) => firsts.includes(finding)), ...equals]);
+  });
+  return ranked.slice(0, MOST_WORST);
+}
+
 /** `present` is the time of the unprojected posture. */
 export function overview(posture: Posture, present = posture.at): Overview {
   const open = posture.findings.filter(({ accepted }) => !accepted);
@@ -104,7 +115,7 @@ export function overview(posture: Posture, present = posture.at): Overview {
       open.map(({ severity }) => severity),
     ),
   };
-  const worst = open.filter(({ severity }) => severity !== 'info').slice(0, MOST_WORST);
+  const worst = worstOf(open);
   return {
     ...counts,
     at: posture.at,

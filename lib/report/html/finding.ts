@@ -1,6 +1,6 @@
 import { describePosition } from '@/lib/inventory/object';
 import type { Connection, Verdict } from '@/lib/model/connection';
-import type { Evidence, Finding, FixStep, Severity } from '@/lib/model/finding';
+import { isForecast, type Evidence, type Finding, type FixStep, type Severity } from '@/lib/model/finding';
 import type { Posture } from '@/lib/model/posture';
 import { capitalise, count, listOf } from '@/lib/text/words';
 import { handshakeSteps, type Mark, type Step } from '@/lib/views/handshake';
@@ -70,12 +70,11 @@ const list = (items: Markup[]): Content => items.length > 0 && markup`<ul>${item
 
 export function findingArticle(finding: Finding, report: Report): Markup {
   const { posture } = report;
-  const { severity, title, rule, subject, explanation, logLine, consequence, evidence, fix, breaksAt } = finding;
+  const { severity, title, rule, subject, explanation, logLine, consequence, evidence, fix } = finding;
   const connection = connectionsById(posture).get(finding.connections[0] ?? '');
   const position = report.positionOf(subject);
   const facts = [rule, nameObject(subject, posture), position && describePosition(position)].filter(Boolean);
   const standing = standingOf(finding, report);
-  const isFuture = breaksAt !== undefined && Date.parse(breaksAt) > Date.parse(posture.at);
   const related = finding.related.map((ref) => nameObject(ref, posture));
   return markup`<article id="${anchorOf(finding, posture)}">
     <p class="muted">${severityBadge(severity)} ${name(facts.join(' · '))}</p>
@@ -83,7 +82,7 @@ export function findingArticle(finding: Finding, report: Report): Markup {
     ${standing && markup`<p class="notice neutral">${capitalise(standing)}</p>`}
     <p>${prose(explanation)}</p>
     ${connection && picture(posture, connection, finding.connections.length)}
-    ${part(isFuture ? 'The log will say' : 'Look in the log for', logLine && markup`<pre>${logLine}</pre>`)}
+    ${part(isForecast(finding, posture.at) ? 'The log will say' : 'Look in the log for', logLine && markup`<pre>${logLine}</pre>`)}
     ${part('At stake', consequence && markup`<p>${prose(consequence)}</p>`)}
     ${part('Evidence', list(evidence.slice(0, MOST_EVIDENCE).map((each) => evidenceItem(each, posture))))}
     ${andMore(evidence.length, MOST_EVIDENCE)}

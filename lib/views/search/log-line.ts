@@ -1,6 +1,6 @@
 import { groupBy } from '@/lib/collections';
 import type { Connection } from '@/lib/model/connection';
-import type { Finding } from '@/lib/model/finding';
+import { isForecast, type Finding } from '@/lib/model/finding';
 import type { Posture } from '@/lib/model/posture';
 import { findingKey, findingsByKey } from '../indexes';
 import { cluesIn, mentionsOfConnection, mentionsOfFinding, wordsOf, type Clues, type Mention } from './clues';
@@ -29,13 +29,9 @@ function fitOfText(symptom: Symptom | undefined, text = ''): Fit {
 const best = (...fits: (Fit | boolean | undefined)[]): Fit =>
   Math.max(0, ...fits.map((fit) => Number(fit ?? 0))) as Fit;
 
-function fitOfFinding(
-  { at }: Posture,
-  symptom: Symptom | undefined,
-  { logLine, explanation, rule, breaksAt }: Finding,
-): Fit {
-  // A break that waits for a date or a sync quotes a line that nobody has logged yet.
-  if (rule === 'drift-breaks-handshake' || (breaksAt && Date.parse(breaksAt) > Date.parse(at))) return 0;
+function fitOfFinding({ at }: Posture, symptom: Symptom | undefined, finding: Finding): Fit {
+  if (isForecast(finding, at)) return 0;
+  const { logLine, explanation, rule } = finding;
   const byRule = symptom?.rules?.includes(rule) && !symptom.unless?.test(logLine ?? explanation);
   return best(fitOfText(symptom, logLine), byRule);
 }
