@@ -93,7 +93,7 @@ function Found({ view, link, history }: FoundProps): ReactNode {
     <Page
       title={finding.title}
       description={<Prose text={finding.explanation} />}
-      actions={<ShareButtons view={view} isPast={past !== undefined} />}
+      actions={<ShareButtons view={view} past={past} />}
       eyebrow={
         <>
           <Breadcrumb href="/findings">Findings</Breadcrumb>

@@ -7,9 +7,9 @@ import { CopyButton } from '@/components/ui/copy-button';
 import { withQuery } from '@/lib/model/paths';
 import { findingMarkdown } from '@/lib/text/finding-markdown';
 import type { FoundFinding } from '@/lib/views/finding-view';
+import type { PastFinding } from '@/lib/views/history';
 
-/** The Markdown speaks of the present scan, so a finding from the history has none. */
-export function ShareButtons({ view, isPast }: { view: FoundFinding; isPast: boolean }): ReactNode {
+export function ShareButtons({ view, past }: { view: FoundFinding; past?: PastFinding }): ReactNode {
   const { status } = useScanStatus();
   const { at = status?.judgedAt, pin } = useGlobalQuery();
   const url = (): string => location.origin + withQuery(view.finding.href, { at, pin });
@@ -18,8 +18,8 @@ export function ShareButtons({ view, isPast }: { view: FoundFinding; isPast: boo
       <CopyButton icon={LinkIcon} text={url}>
         Copy link
       </CopyButton>
-      {status && !isPast && (
-        <CopyButton icon={ClipboardCopy} text={() => findingMarkdown(view, status, url())}>
+      {status && (
+        <CopyButton icon={ClipboardCopy} text={() => findingMarkdown(view, status, url(), past)}>
           Copy as Markdown
         </CopyButton>
       )}

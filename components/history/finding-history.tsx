@@ -9,10 +9,8 @@ import type { Look } from '@/components/ui/tone';
 import type { Query } from '@/lib/model/paths';
 import { utcTime } from '@/lib/text/time';
 import type { FindingLink } from '@/lib/views/finding-link';
-import type { FindingHistory } from '@/lib/views/history';
+import type { FindingHistory, PastFinding } from '@/lib/views/history';
 import { EVENT_LOOKS, FindingName, Moment } from './event-parts';
-
-type Past = NonNullable<FindingHistory['past']>;
 
 const OUT_OF_SIGHT: Look = { tone: 'unsure', icon: EyeOff, label: 'Out of sight' };
 
@@ -30,9 +28,10 @@ export function useFindingHistory(
   return { history: (enabled && data) || undefined, isLoading: isFetching && data !== null };
 }
 
-const lookOf = ({ end }: Past): Look => (end ? EVENT_LOOKS[end.successor ? 'became' : 'resolved'] : OUT_OF_SIGHT);
+const lookOf = ({ end }: PastFinding): Look =>
+  end ? EVENT_LOOKS[end.successor ? 'became' : 'resolved'] : OUT_OF_SIGHT;
 
-export const PastBadge = ({ past }: { past: Past }): ReactNode => <Badge {...lookOf(past)} />;
+export const PastBadge = ({ past }: { past: PastFinding }): ReactNode => <Badge {...lookOf(past)} />;
 
 export const FirstSeen = ({ history }: { history: FindingHistory }): ReactNode => (
   <Tag>
@@ -40,13 +39,13 @@ export const FirstSeen = ({ history }: { history: FindingHistory }): ReactNode =
   </Tag>
 );
 
-function headline({ end }: Past): string {
+function headline({ end }: PastFinding): string {
   if (!end) return 'This scan does not show it, but it may still hold.';
   const when = utcTime(Date.parse(end.at));
   return end.successor ? `It became another finding at ${when}:` : `Resolved at ${when}.`;
 }
 
-export function PastNotice({ past }: { past: Past }): ReactNode {
+export function PastNotice({ past }: { past: PastFinding }): ReactNode {
   const { view, end, doubt = 'its cluster is not being recorded here at the moment' } = past;
   const { tone, icon } = lookOf(past);
   return (

@@ -35,3 +35,9 @@ it('leaves no markup from a name outside code', () => {
 it('says when it is a projection', () => {
   expect(markdownAt('http://localhost:8509/?at=2030-01-01')).toContain('projected to');
 });
+
+it('says when a finding from the history was resolved', () => {
+  const view = findingView(posture, finding) as FoundFinding;
+  const markdown = findingMarkdown(view, status, 'http://localhost/', { view, end: { at: '2030-01-02T03:04:00Z' } });
+  expect(markdown).toContain('**Resolved** at 2030-01-02 03:04 UTC.');
+});

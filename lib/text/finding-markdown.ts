@@ -2,6 +2,7 @@ import type { Evidence, FixStep } from '@/lib/model/finding';
 import { describeRef } from '@/lib/model/ref';
 import type { ScanStatus } from '@/lib/model/status';
 import type { FoundFinding } from '@/lib/views/finding-view';
+import type { PastFinding } from '@/lib/views/history';
 import { fenced, inline, plain, prose } from './markdown';
 import { reopenCommand } from './reopen';
 import { utcTime } from './time';
@@ -17,16 +18,29 @@ const fixBlocks = ({ text, code, language, alternative }: FixStep): (string | un
   code && fenced(code, language),
 ];
 
+function endOf({ end }: PastFinding): string {
+  if (!end) return 'The present scan does not show it, but it may still hold.';
+  const when = utcTime(Date.parse(end.at));
+  return end.successor
+    ? `It became another finding at ${when}: ${plain(end.successor.title)}`
+    : `**Resolved** at ${when}.`;
+}
+
 /** A finding for a ticket or an incident review, with the way back to its page at `url`. */
-export function findingMarkdown({ finding, evidence, at }: FoundFinding, status: ScanStatus, url: string): string {
+export function findingMarkdown(
+  { finding, evidence, at }: FoundFinding,
+  status: ScanStatus,
+  url: string,
+  past?: PastFinding,
+): string {
   const { title, severity, rule, cluster, subject, explanation, consequence, logLine, accepted, fix } = finding;
-  const projected = new URL(url).searchParams.has('at') || status.judgedAt !== undefined;
+  const projected = !past && (new URL(url).searchParams.has('at') || status.judgedAt !== undefined);
   const facts = [
     `**${capitalise(severity)}**`,
     inline(rule),
     `${inline(describeRef(subject))} in ${inline(cluster)}`,
     `${projected ? 'projected to' : 'as of'} ${utcTime(Date.parse(at))}`,
-    status.gaps.length > 0 && count(status.gaps.length, 'gap'),
+    !past && status.gaps.length > 0 && count(status.gaps.length, 'gap'),
     status.demo && 'demo data',
   ];
   const unlisted = evidence.total - evidence.items.length;
@@ -34,6 +48,7 @@ export function findingMarkdown({ finding, evidence, at }: FoundFinding, status:
   const blocks = [
     `### ${plain(title)}`,
     facts.filter(Boolean).join(' · '),
+    past && endOf(past),
     accepted && `Accepted: ${plain(accepted.reason)}`,
     prose(explanation),
     consequence && prose(consequence),
