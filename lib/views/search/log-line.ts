@@ -64,7 +64,7 @@ function rank<T>(candidates: Candidate<T>[], narrowed: boolean): Candidate<T>[] 
 
 function toHit<T>({ item, fit, mentions: [mention], latent }: Candidate<T>): Hit<T> {
   if (!mention) return { item, why: fit === 2 ? 'Gives this error' : 'Can give this error' };
-  if (fit === 0 && latent) return { item, why: `With verification on, ${mention.name} would fail: ${latent}` };
+  if (latent) return { item, why: `With verification on, ${mention.name} would fail: ${latent}` };
   return { item, why: fit > 0 ? `Gives this error for ${mention.name}` : `The line names ${mention.name}` };
 }
 
@@ -86,13 +86,16 @@ function findingCandidates(
     const via = byFinding.get(findingKey(item))?.[0].candidate;
     const [own, fit] = [mentionsOfFinding(clues, item), fitOfFinding(posture, symptom, item)];
     const mentions = via && weightOf(via) >= weightOf({ mentions: own }) ? via.mentions : own;
+    const latent = item.rule === 'verification-skipped' ? via?.latent : undefined;
+    // The line may be the very reason why somebody turned verification off.
+    const hidesIt = latent !== undefined && fitOfText(symptom, item.explanation) > 0;
     // A connection that fails may have lesser findings too, which have no part in its error.
     return {
       item,
-      fit: best(fit, via && via.fit > 0 && item.severity === 'critical'),
+      fit: best(fit, hidesIt, via && via.fit > 0 && item.severity === 'critical'),
       mentions,
       likeness: likenessOf(clues, item.logLine),
-      latent: item.rule === 'verification-skipped' ? via?.latent : undefined,
+      latent,
     };
   });
 }
