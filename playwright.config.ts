@@ -3,8 +3,8 @@ import { chromium } from './e2e/lab/tools';
 
 export default defineConfig({
   testDir: 'e2e/browser',
-  // A browser and a dashboard already keep two cores busy.
-  workers: 1,
+  workers: 2,
+  fullyParallel: true,
   timeout: 90_000,
   expect: { timeout: 20_000 },
   forbidOnly: true,
@@ -14,6 +14,7 @@ export default defineConfig({
     actionTimeout: 20_000,
     permissions: ['clipboard-read', 'clipboard-write'],
     screenshot: 'only-on-failure',
-    launchOptions: { executablePath: await chromium() },
+    // Without a graphics card, Chromium would emulate one at great cost.
+    launchOptions: { executablePath: await chromium(), args: ['--disable-gpu'] },
   },
 });

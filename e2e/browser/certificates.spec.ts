@@ -27,9 +27,9 @@ test('a certificate is found by its fingerprint, shows its chain, and downloads 
   await expect(panel(page, 'Details')).toContainText(fingerprint256);
 });
 
-test('in a CA rotation, the old CA can leave the bundle and the new one must stay', async ({ page, serve }) => {
+test('in a CA rotation, the old CA can leave the bundle and the new one must stay', async ({ page, show }) => {
   const [old, ca] = [authority('old-ca'), authority('new-ca')];
-  const { url } = await serve(admissionWebhook({ ca, bundle: pemOf(old, ca) }));
+  const { url } = await show(admissionWebhook({ ca, bundle: pemOf(old, ca) }));
   await open(page, `${url}/certificates/${old.sha256}`);
   await expect(panel(page, 'Can it leave a bundle?').getByText('Can leave')).toBeVisible();
   await open(page, `${url}/certificates/${ca.sha256}`);
@@ -38,9 +38,9 @@ test('in a CA rotation, the old CA can leave the bundle and the new one must sta
   await expect(page.getByRole('list', { name: 'Handshake' }).getByText('Trusted')).toBeVisible();
 });
 
-test('another date is a marked projection that every page keeps', async ({ page, serve }) => {
+test('another date is a marked projection that every page keeps', async ({ page, show }) => {
   const ca = authority('policy-ca');
-  const { url } = await serve(admissionWebhook({ ca, chain: [leaf(ca, ['policy.guard.svc'], { to: 60 })] }));
+  const { url } = await show(admissionWebhook({ ca, chain: [leaf(ca, ['policy.guard.svc'], { to: 60 })] }));
   await open(page, url);
   await expect(heading(page)).toHaveText('Every connection is trusted.');
   await expect(page.getByRole('list', { name: 'Coming breaks' })).toContainText('policy.guard.svc expires');

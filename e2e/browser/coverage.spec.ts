@@ -4,14 +4,14 @@ import { expect, open, panel, test } from './fixtures';
 
 const ca = authority('ca');
 const serving = (name: string, sans: string[]) => admissionWebhook({ name, ca, chain: [leaf(ca, sans, { cn: name })] });
-const objects = [
+const objects = () => [
   ...serving('plain', ['plain.guard.svc', 'plain.guard']),
   ...serving('wild', ['*.guard.svc']),
   ...serving('deep', ['*.svc']),
 ];
 
-test('exact, wildcard and missed are told apart, and a miss is explained label by label', async ({ page, serve }) => {
-  const { url } = await serve(objects);
+test('exact, wildcard and missed are told apart, and a miss is explained label by label', async ({ page, show }) => {
+  const { url } = await show(objects());
   await open(page, `${url}/coverage`);
   await expect(page.getByRole('heading', { level: 2 })).toHaveText(['deep', 'wild', 'plain']);
   await expect(panel(page, 'wild')).toContainText('Wildcardwild.guard.svc by *.guard.svc');
@@ -32,8 +32,8 @@ test('exact, wildcard and missed are told apart, and a miss is explained label b
   await expect(page.getByRole('heading', { level: 2 })).toHaveText(['deep']);
 });
 
-test('any name can be tried against every certificate', async ({ page, serve }) => {
-  const { url } = await serve(objects);
+test('any name can be tried against every certificate', async ({ page, show }) => {
+  const { url } = await show(objects());
   await open(page, `${url}/coverage`);
   await page.getByLabel('Try a name').fill('plain.guard.svc:443');
   await expect(page.getByText('2 of 3 certificates cover plain.guard.svc.')).toBeVisible();

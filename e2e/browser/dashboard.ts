@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Posture } from '@/lib/model/posture';
+import type { ScanStatus } from '@/lib/model/status';
 import { waitFor } from '../lab/wait';
 
 const PROGRAM = join(import.meta.dirname, '../../dist/trustmap.js');
@@ -42,4 +43,29 @@ export async function startDashboard(args: string[], port = '0'): Promise<Dashbo
     await stop();
     throw error;
   }
+}
+
+export interface FileDashboard extends Dashboard {
+  args: string[];
+  /** Replaces what the file holds. The dashboard sees it at its next scan. */
+  write(objects: unknown[]): void;
+}
+
+/** A dashboard on a file of these objects, as the cluster `lab`. */
+export async function startOnFile(file: string, objects: unknown[], flags: string[] = []): Promise<FileDashboard> {
+  const write = (items: unknown[]) => writeFileSync(file, JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+  const args = ['--from', `lab=${file}`, ...flags];
+  write(objects);
+  return { ...(await startDashboard(args)), args, write };
+}
+
+/** Scans again, and waits for a posture that differs. */
+export async function rescan({ url }: Dashboard): Promise<void> {
+  const ask = async (path: string, method = 'GET'): Promise<ScanStatus> =>
+    (await fetch(`${url}/api/v1/${path}`, { method })).json();
+  const before = await ask('rescan', 'POST');
+  await waitFor('the scan to end', async () => {
+    const { revision, progress } = await ask('status');
+    return revision > before.revision && !progress;
+  });
 }

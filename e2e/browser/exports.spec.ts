@@ -14,8 +14,8 @@ function objects() {
   return admissionWebhook({ ca, chain: [leaf(ca, ['policy.guard.svc'], { cn: 'a\u0001&b', to: -1 })] });
 }
 
-test('the graph’s SVG stands alone, is stamped, and keeps markup as text', async ({ page, serve }) => {
-  const { url } = await serve(objects());
+test('the graph’s SVG stands alone, is stamped, and keeps markup as text', async ({ page, show }) => {
+  const { url } = await show(objects());
   await open(page, `${url}/graph?at=2031-01-01&q=policy`);
   const { name, bytes } = await exported(page, 'SVG');
   expect(name).toMatch(/^trustmap-graph-lab-\d{8}T\d{4}Z\.svg$/);
@@ -30,8 +30,8 @@ test('the graph’s SVG stands alone, is stamped, and keeps markup as text', asy
   expect(bytes.toString()).not.toMatch(/var\(--|href=|url\((?!["']?data:)/);
 });
 
-test('the graph’s PNG is the same picture, in the page’s theme', async ({ page, serve }) => {
-  const { url } = await serve(objects());
+test('the graph’s PNG is the same picture, in the page’s theme', async ({ page, show }) => {
+  const { url } = await show(objects());
   for (const [colorScheme, colours] of [
     ['light', LIGHT],
     ['dark', DARK],

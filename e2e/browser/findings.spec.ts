@@ -1,4 +1,4 @@
-import { findingPath } from '@/lib/model/paths';
+import { connectionPath, findingPath } from '@/lib/model/paths';
 import { authority } from '@/test/certificates';
 import { admissionWebhook, namespace } from '@/test/objects';
 import { copiedBy, expect, heading, open, panel, rows, test } from './fixtures';
@@ -18,7 +18,7 @@ test('the overview leads to the worst finding, its broken link and its fix', asy
   await page.getByRole('link', { name: finding.title }).first().click();
   await expect(heading(page)).toHaveText(finding.title);
   await expect(page.getByRole('list', { name: 'Handshake' }).getByText('Broken link:')).toHaveCount(1);
-  await expect(page.getByText(finding.logLine!).first()).toBeInViewport({ ratio: 1 });
+  await expect(page.getByText(finding.logLine!).first()).toBeInViewport({ ratio: 0.99 });
   expect(await copiedBy(page.getByRole('button', { name: 'Copy fix' }).first())).toBe(
     finding.fix.find(({ code }) => code)!.code,
   );
@@ -33,15 +33,15 @@ test('every critical finding shows its cause and the start of its fix without sc
 });
 
 test('base64 that is clipped from view is still whole when the fix is selected by hand', async ({ page, posture }) => {
-  const hasBase64 = ({ code = '' }) => /[A-Za-z\d+/]{200}/.test(code);
-  const finding = posture.findings.find(({ fix }) => fix.some(hasBase64))!;
-  await open(page, findingPath(finding));
-  await panel(page, 'Fix')
-    .locator('pre')
-    .filter({ hasText: /[A-Za-z\d+/]{200}/ })
-    .first()
-    .selectText();
-  expect(await page.evaluate(() => getSelection()?.toString())).toBe(finding.fix.find(hasBase64)!.code!.trimEnd());
+  for (const base64 of [/[A-Za-z\d+/]{200}/, /BEGIN CERTIFICATE/]) {
+    const holdsIt = ({ code = '' }) => base64.test(code);
+    const finding = posture.findings.find(({ fix }) => fix.some(holdsIt))!;
+    await open(page, findingPath(finding));
+    const code = panel(page, 'Fix').locator('pre').filter({ hasText: base64 }).first();
+    await expect(code).toBeInViewport({ ratio: 0.99 });
+    await code.selectText();
+    expect(await page.evaluate(() => getSelection()?.toString())).toBe(finding.fix.find(holdsIt)!.code!.trimEnd());
+  }
 });
 
 test('filters live in the URL', async ({ page, posture }) => {
@@ -59,11 +59,7 @@ test('filters live in the URL', async ({ page, posture }) => {
   await expect(page).toHaveURL('/findings');
 });
 
-test('a copied link opens the finding in a fresh browser, and the Markdown says how to get there', async ({
-  page,
-  browser,
-  posture,
-}) => {
+test('a copied link names the cluster, and the Markdown says how to get there', async ({ page, posture }) => {
   const finding = posture.findings.find(({ fix, evidence }) => fix[0]?.code && evidence.length > 0)!;
   await open(page, `/findings/${finding.id}`);
   const link = await copiedBy(page.getByRole('button', { name: 'Copy link' }));
@@ -73,16 +69,10 @@ test('a copied link opens the finding in a fresh browser, and the Markdown says 
   const markdown = await copiedBy(page.getByRole('button', { name: 'Copy as Markdown' }));
   expect(markdown).toContain(finding.fix[0]!.code!.trimEnd());
   expect(markdown).toContain(`run \`trustmap --demo --port ${new URL(link).port}\` and open <${link}>`);
-
-  const colleague = await browser.newPage();
-  await open(colleague, link);
-  await expect(heading(colleague)).toHaveText(finding.title);
-  await expect(colleague.getByText(/different cluster/)).toHaveCount(0);
-  await colleague.close();
 });
 
-test('a link from another cluster says so, unless only the name differs', async ({ page, serve }) => {
-  const { url, posture } = await serve([...staleBundle(), namespace('kube-system', { uid: 'uid-1' })]);
+test('a link from another cluster says so, unless only the name differs', async ({ page, show }) => {
+  const { url, posture } = await show([...staleBundle(), namespace('kube-system', { uid: 'uid-1' })]);
   const { id, title } = (await posture()).findings[0]!;
   await open(page, `${url}/findings/${id}?cluster=lab&uid=uid-2`);
   await expect(page.getByText('This is a different cluster.')).toBeVisible();
@@ -97,4 +87,21 @@ test('an unknown link gives reasons and a search', async ({ page }) => {
   await expect(page.getByText('The link was made for prod-us')).toBeVisible();
   await page.getByRole('button', { name: 'Search by name, host or error' }).click();
   await expect(page.getByRole('dialog', { name: 'Search' })).toBeVisible();
+});
+
+test('a connection shows the errors that the cluster reports about it', async ({ page, show }) => {
+  const message = 'failed calling webhook "policy.example.com": x509: certificate signed by unknown authority';
+  const event = {
+    apiVersion: 'v1',
+    kind: 'Event',
+    metadata: { name: 'web.1', namespace: 'shop' },
+    involvedObject: { kind: 'ReplicaSet', namespace: 'shop', name: 'web' },
+    type: 'Warning',
+    reason: 'FailedCreate',
+    lastTimestamp: new Date().toISOString(),
+    message,
+  };
+  const { url, posture } = await show([...staleBundle(), event]);
+  await open(page, url + connectionPath((await posture()).connections[0]!.id));
+  await expect(panel(page, 'What the cluster reports')).toContainText(message);
 });

@@ -1,25 +1,28 @@
-import { writeFileSync } from 'node:fs';
-import { test as base, expect, type Locator, type Page } from '@playwright/test';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { test as base, expect, type BrowserContext, type Locator, type Page } from '@playwright/test';
 import type { Posture } from '@/lib/model/posture';
-import { startDashboard, type Dashboard } from './dashboard';
+import { rescan, startDashboard, startOnFile, type Dashboard, type FileDashboard } from './dashboard';
 
 export { expect };
-
-interface FileDashboard extends Dashboard {
-  args: string[];
-  /** Replaces what the file holds. The dashboard sees it at its next scan. */
-  write(objects: unknown[]): void;
-}
 
 interface Fixtures {
   /** The demo's posture. */
   posture: Posture;
-  /** Starts a dashboard on a file of these objects, as the cluster `lab`, for the length of the test. */
+  /** Starts a dashboard of the test's own, for one that stops it, gives it flags or looks at its history. */
   serve(objects: unknown[], flags?: string[]): Promise<FileDashboard>;
 }
 
+/** Starting a server or a browser window costs more than most tests do, so a worker's tests share these. */
+interface Shared {
+  demo: Dashboard;
+  /** Puts these objects into a dashboard that is already running. */
+  show(objects: unknown[]): Promise<FileDashboard>;
+  window: BrowserContext;
+}
+
 /** Relative URLs lead to the demo. A page that throws, breaks the CSP or calls another origin fails its test. */
-export const test = base.extend<Fixtures, { demo: Dashboard }>({
+export const test = base.extend<Fixtures, Shared>({
   demo: [
     async ({}, provide) => {
       const demo = await startDashboard(['--demo']);
@@ -28,9 +31,43 @@ export const test = base.extend<Fixtures, { demo: Dashboard }>({
     },
     { scope: 'worker' },
   ],
+  show: [
+    async ({}, provide, { project, workerIndex }) => {
+      let dashboard: FileDashboard | undefined;
+      mkdirSync(project.outputDir, { recursive: true });
+      await provide(async (objects) => {
+        dashboard?.write(objects);
+        if (dashboard) await rescan(dashboard);
+        return (dashboard ??= await startOnFile(join(project.outputDir, `objects-${workerIndex}.json`), objects));
+      });
+      await dashboard?.stop();
+    },
+    { scope: 'worker' },
+  ],
+  window: [
+    async ({ browser, demo }, provide, { project: { use } }) => {
+      const context = await browser.newContext({
+        baseURL: demo.url,
+        viewport: use.viewport,
+        permissions: use.permissions,
+      });
+      context.setDefaultTimeout(use.actionTimeout ?? 0);
+      await provide(context);
+      await context.close();
+    },
+    { scope: 'worker' },
+  ],
+  context: async ({ window }, provide) => {
+    // A window closes with its last tab.
+    if (window.pages().length === 0) await window.newPage();
+    await provide(window);
+    for (const page of window.pages().slice(1)) await page.close();
+    await window.clearCookies();
+  },
   baseURL: ({ demo }, provide) => provide(demo.url),
   posture: async ({ demo }, provide) => provide(await demo.posture()),
-  page: async ({ page }, provide) => {
+  page: async ({ context }, provide) => {
+    const page = await context.newPage();
     const faults: string[] = [];
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()));
@@ -44,14 +81,9 @@ export const test = base.extend<Fixtures, { demo: Dashboard }>({
   serve: async ({}, provide, testInfo) => {
     const started: Dashboard[] = [];
     await provide(async (objects, flags = []) => {
-      const file = testInfo.outputPath(`objects-${started.length}.json`);
-      const write = (items: unknown[]) =>
-        writeFileSync(file, JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
-      const args = ['--from', `lab=${file}`, ...flags];
-      write(objects);
-      const dashboard = await startDashboard(args);
+      const dashboard = await startOnFile(testInfo.outputPath(`objects-${started.length}.json`), objects, flags);
       started.push(dashboard);
-      return { ...dashboard, args, write };
+      return dashboard;
     });
     await Promise.all(started.map((dashboard) => dashboard.stop()));
   },

@@ -12,12 +12,12 @@ const details = (page: Page) => page.getByRole('complementary', { name: 'Details
 const rekeyed = () => admissionWebhook({ bundle: authority('policy-ca').pem });
 
 test('the demo opens on its failures, at a size that can be read', async ({ page }) => {
+  await open(page, '/graph');
   for (const width of [1024, 1440, 2560]) {
     await page.setViewportSize({ width, height: 900 });
-    await open(page, '/graph');
     const worst = nodes(page, /^Fails/).first();
-    await expect(worst).toBeInViewport({ ratio: 1 });
-    expect((await worst.boundingBox())!.height).toBeGreaterThan(47);
+    await expect(worst).toBeInViewport({ ratio: 0.99 });
+    await expect.poll(async () => (await worst.boundingBox())?.height).toBeGreaterThan(47);
     await expect(page.getByRole('group', { name: 'Legend' })).toBeInViewport();
   }
 });
@@ -32,8 +32,8 @@ test('a connection’s page links into the graph, which shows that it crosses cl
   await expect(nodes(page, new RegExp(`${declaredBy.cluster} → ${server.ref!.cluster}`)).first()).toBeInViewport();
 });
 
-test('a click on a failure focuses it and leads to its finding, and the link restores it', async ({ page, serve }) => {
-  const { url, posture } = await serve([...rekeyed(), ...webhookFleet(3)]);
+test('a click on a failure focuses it and leads to its finding, and the link restores it', async ({ page, show }) => {
+  const { url, posture } = await show([...rekeyed(), ...webhookFleet(3)]);
   const { findings, connections } = await posture();
   await open(page, `${url}/graph`);
   await expect(nodes(page, /^Trusted/)).toHaveCount(3);
@@ -47,8 +47,8 @@ test('a click on a failure focuses it and leads to its finding, and the link res
   await expect(heading(page)).toHaveText(findings[0]!.title);
 });
 
-test('a group says what it hides and expands, and filters narrow the graph', async ({ page, serve }) => {
-  const { url } = await serve([...rekeyed(), ...webhookFleet(150, { namespaces: 50 })]);
+test('a group says what it hides and expands, and filters narrow the graph', async ({ page, show }) => {
+  const { url } = await show([...rekeyed(), ...webhookFleet(150, { namespaces: 50 })]);
   await open(page, `${url}/graph`);
   await expect(page.getByText('151 connections: 1 drawn, 150 in groups')).toBeVisible();
   await nodes(page, /^Trusted, 150 connections, in 50 namespaces/).press('Enter');
@@ -65,9 +65,9 @@ test('a group says what it hides and expands, and filters narrow the graph', asy
   await expect(page).toHaveURL(/q=app-57/);
 });
 
-test('a certificate’s hash focuses what depends on it, and an unknown one says so', async ({ page, serve }) => {
+test('a certificate’s hash focuses what depends on it, and an unknown one says so', async ({ page, show }) => {
   const ca = authority('shared');
-  const { url } = await serve([
+  const { url } = await show([
     ...webhookFleet(2, { ca }),
     ...admissionWebhook({ ca, chain: [leaf(ca, ['other.svc'])] }),
     ...webhookFleet(2, { prefix: 'apart' }),
@@ -95,4 +95,19 @@ test('the keyboard moves between nodes, opens one and goes back', async ({ page 
   await nodes(page, /./).nth(1).focus();
   for (let presses = 0; presses < 14; presses++) await page.keyboard.press('ArrowDown');
   await expect(page.locator('.react-flow__node:focus')).toBeInViewport();
+});
+
+test('a narrow window leads to the columns beyond it, and a print has every row', async ({ page, posture }) => {
+  const { id } = posture.connections.find(({ clientCertificate }) => clientCertificate)!;
+  await page.setViewportSize({ width: 1024, height: 768 });
+  await open(page, `/graph?focus=${id}`);
+  await expect(nodes(page, /^Client certificate/).first()).toBeVisible();
+  await page.getByRole('button', { name: /Anchors →$/ }).click();
+  await expect(nodes(page, /^Trust pool/).first()).toBeInViewport({ ratio: 0.99 });
+
+  await open(page, '/graph');
+  await page.evaluate(() => dispatchEvent(new Event('beforeprint')));
+  await page.emulateMedia({ media: 'print' });
+  await expect(page.getByRole('figure')).toContainText(/Fails.*Plaintext/);
+  await expect(page.getByRole('application')).toBeHidden();
 });

@@ -4,7 +4,7 @@ import AxeBuilder from '@axe-core/playwright';
 import { findingPath } from '@/lib/model/paths';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
-import { expect, heading, open, panel, rows, test } from './fixtures';
+import { copiedBy, expect, heading, open, panel, rows, test } from './fixtures';
 
 const ca = authority('policy-ca');
 const serving = leaf(ca, ['policy.guard.svc']);
@@ -28,6 +28,7 @@ test('links to a fixed finding and a replaced certificate last through a kill', 
   await expect(page.getByText(/^Resolved at \d/)).toBeVisible();
   await expect(page.getByRole('list', { name: 'Handshake' })).toContainText('Broken link');
   await expect(panel(page, 'Evidence')).toContainText('caBundle');
+  expect(await copiedBy(page.getByRole('button', { name: 'Copy as Markdown' }))).toContain('**Resolved** at');
 
   await open(page, `${url}/certificates/${serving.certificate.sha256}`);
   await page.getByRole('status').filter({ hasText: 'was replaced at' }).getByRole('link').click();

@@ -89,6 +89,7 @@ for (const incident of INCIDENTS) {
     const colleague = await fresh.newPage();
     await open(colleague, link);
     await expectDiagnosis(colleague, title, incident);
+    await expect(colleague.getByText(/different cluster/)).toHaveCount(0);
     await fresh.close();
   });
 }
@@ -99,4 +100,14 @@ test('Armada with TLS off: the frame error leads to the Ingress that speaks HTTP
   await page.keyboard.press('Enter');
   await expect(heading(page)).toContainText('armada-server');
   await expect(panel(page, 'Fix')).toContainText('grpc-services');
+});
+
+test('etcd: Prometheus is shown beside the backup, verifying the same servers', async ({ page }) => {
+  await open(page, '/');
+  await panel(page, 'Worst findings')
+    .getByRole('link', { name: /etcd-backup/ })
+    .click();
+  await expect(panel(page, 'Other connections to this server')).toContainText(
+    /Trusted.*etcd\.cluster\.local.*Prometheus/,
+  );
 });

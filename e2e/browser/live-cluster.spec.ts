@@ -2,7 +2,7 @@ import { authority } from '@/test/certificates';
 import { admissionWebhook } from '@/test/objects';
 import { startLab } from '../lab/lab';
 import { startDashboard } from './dashboard';
-import { expect, heading, open, panel, test } from './fixtures';
+import { expect, open, panel, test } from './fixtures';
 
 test("a real cluster's broken webhook shows up, and goes away by itself once it is mended", async ({ page }) => {
   // Its rule matches nothing that is written here, so the API server never calls it.
@@ -22,7 +22,7 @@ test("a real cluster's broken webhook shows up, and goes away by itself once it 
       await expect(page).toHaveURL(/\?cluster=lab&uid=[\da-f-]{36}$/);
 
       await lab.applyAll(admissionWebhook({ ca, webhook }));
-      await expect(heading(page)).toHaveText('This finding is not in lab now');
+      await expect(page.getByText(/^Resolved at \d/)).toBeVisible();
     } finally {
       await dashboard.stop();
     }

@@ -41,11 +41,11 @@ for (const [name, pathIn] of Object.entries(PAGES)) {
   });
 }
 
-test('long names widen no page, and markup in them stays text', async ({ page, serve }) => {
+test('long names widen no page, and markup in them stays text', async ({ page, show }) => {
   const markup = '<img src=x onerror=alert(1)>';
   const ca = authority(`${markup}${'W'.repeat(200)}`);
   const chain = leaf(ca, [`${'a'.repeat(63)}.`.repeat(3) + 'example.com'], { cn: `<b>${markup}</b>` });
-  const { url, posture } = await serve(
+  const { url, posture } = await show(
     admissionWebhook({ name: 'n'.repeat(59), namespace: 'm'.repeat(63), ca, chain: [chain] }),
   );
   await page.setViewportSize({ width: 1024, height: 768 });

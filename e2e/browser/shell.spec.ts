@@ -3,8 +3,8 @@ import { admissionWebhook } from '@/test/objects';
 import { startDashboard } from './dashboard';
 import { expect, heading, open, test } from './fixtures';
 
-test('Rescan brings a change into the open page', async ({ page, serve }) => {
-  const { url, write } = await serve(admissionWebhook({ bundle: authority('another-ca').pem }));
+test('Rescan brings a change into the open page', async ({ page, show }) => {
+  const { url, write } = await show(admissionWebhook({ bundle: authority('another-ca').pem }));
   await open(page, url);
   await expect(heading(page)).toHaveText('1 of 1 connection fails.');
   write(admissionWebhook());
@@ -43,8 +43,8 @@ test('more tabs than a browser has connections for an origin all load', async ({
   }
 });
 
-test('a gap shows on every page and keeps the status from going green', async ({ page, serve }) => {
-  const { url } = await serve([
+test('a gap shows on every page and keeps the status from going green', async ({ page, show }) => {
+  const { url } = await show([
     ...admissionWebhook(),
     { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'odd' }, data: 7 },
   ]);
