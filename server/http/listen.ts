@@ -8,7 +8,8 @@ const WILDCARDS: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' 
 
 /** Opens a port. `flag` is the one that would choose another. */
 export async function listen(host: string, port: number, flag: string): Promise<{ server: Server; url: string }> {
-  const server = createServer().listen(port, host);
+  // Node's five seconds can pass in one judgement, and would then reset a connection whose next request is waiting.
+  const server = createServer({ keepAliveTimeout: 65_000 }).listen(port, host);
   try {
     await once(server, 'listening');
   } catch (error) {
