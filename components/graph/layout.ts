@@ -43,7 +43,7 @@ interface Trunk {
 /** An edge turns from its present row into `row` along a trunk. */
 type Turn = { trunk: Trunk; row: number };
 
-const rowTop = (row: number): number => MARGIN + row * ROW_HEIGHT;
+export const rowTop = (row: number): number => MARGIN + row * ROW_HEIGHT;
 const rowMiddle = (row: number): number => rowTop(row) + NODE_HEIGHT / 2;
 
 function planTurns({ nodes, edges }: Graph, indexOf: (node: GraphNode) => number) {

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Graph } from '@/lib/views/graph/model';
 import { EdgeShape } from './edge-shape';
 import { clipEnd } from './fit-text';
-import { layOut } from './layout';
+import { layOut, rowTop } from './layout';
 import { LEGEND_WIDTH, PictureLegend } from './legend';
 import { NodeShape } from './node-shape';
 
@@ -10,13 +10,25 @@ const WIDTH = 1680;
 const HEAD = 96;
 const FOOT = 40;
 
+/** Cuts just above a row's marks. */
+const cutAbove = (row: number): number => (row === 0 ? 0 : HEAD + rowTop(row) - 11);
+
+interface PictureProps {
+  graph: Graph;
+  stamp: string;
+  scope: string;
+  /** Makes it as narrow as can be read, and shows only the rows from `from` up to `to`. */
+  sheet?: { from: number; to?: number };
+}
+
 /** The whole graph as one picture that explains itself, whatever part of it the page has in view. */
-export function GraphPicture({ graph, stamp, scope }: { graph: Graph; stamp: string; scope: string }): ReactNode {
-  const { nodes, edges, columns, ...size } = layOut(graph, WIDTH);
+export function GraphPicture({ graph, stamp, scope, sheet }: PictureProps): ReactNode {
+  const { nodes, edges, columns, ...size } = layOut(graph, sheet ? 0 : WIDTH);
   const [width, height] = [Math.max(size.width, LEGEND_WIDTH + 32), HEAD + size.height + FOOT];
+  const [top, bottom] = [cutAbove(sheet?.from ?? 0), sheet?.to ? cutAbove(sheet.to) : height];
   const most = Math.floor(width / 7);
   return (
-    <svg width={width} height={height} viewBox={`0 0 ${width} ${height}`} className="font-sans">
+    <svg width={width} height={bottom - top} viewBox={`0 ${top} ${width} ${bottom - top}`} className="font-sans">
       <rect width={width} height={height} className="fill-surface" />
       <text x={16} y={26} fontSize={16} fontWeight={600} className="fill-ink">
         Trust graph

@@ -3,6 +3,9 @@ import { flushSync } from 'react-dom';
 import type { Graph } from '@/lib/views/graph/model';
 import { GraphPicture } from './picture';
 
+/** A picture cannot break across pages, so it is printed in parts that fit even a page in landscape. */
+const ROWS_A_SHEET = 5;
+
 /** The canvas would print only what is in view. This has every row, and is drawn only while the page prints. */
 export function PrintedGraph({ graph, scope }: { graph: Graph; scope: string }): ReactNode {
   const [printing, setPrinting] = useState(false);
@@ -14,9 +17,13 @@ export function PrintedGraph({ graph, scope }: { graph: Graph; scope: string }):
     return () => listening.abort();
   }, []);
   if (!printing) return null;
+  const lastRow = Math.max(0, ...graph.nodes.map(({ row }) => row));
+  const starts = Array.from({ length: Math.floor(lastRow / ROWS_A_SHEET) + 1 }, (_, index) => index * ROWS_A_SHEET);
   return (
-    <figure className="hidden print:block [&>svg]:h-auto [&>svg]:max-h-[80vh] [&>svg]:w-full">
-      <GraphPicture graph={graph} stamp="" scope={scope} />
+    <figure className="hidden print:block [&>svg]:h-auto [&>svg]:w-full">
+      {starts.map((from, index) => (
+        <GraphPicture key={from} graph={graph} stamp="" scope={scope} sheet={{ from, to: starts[index + 1] }} />
+      ))}
     </figure>
   );
 }

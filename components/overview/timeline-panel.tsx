@@ -35,7 +35,7 @@ function BreakItem({ entry, at }: { entry: ComingBreak; at: string }): ReactNode
         <When time={entry.at} at={at} />
       </div>
       <div className="wrap-anywhere">
-        <Link href={href} className="font-medium hover:underline">
+        <Link href={href} className="mr-1 font-medium hover:underline">
           {cause === 'expiry' ? (
             <>
               <span className="name">{title}</span> expires
@@ -44,7 +44,7 @@ function BreakItem({ entry, at }: { entry: ComingBreak; at: string }): ReactNode
             title
           )}
         </Link>{' '}
-        {connections > 0 && <span className="whitespace-nowrap text-muted">· {count(connections, 'connection')}</span>}
+        {connections > 0 && <span className="whitespace-nowrap text-muted">{count(connections, 'connection')}</span>}
         <p className="flex flex-wrap gap-x-3 text-xs leading-5 text-muted">
           {where && <ObjectRef object={where} />}
           <Renewal renewsAt={renewsAt} />
