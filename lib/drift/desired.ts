@@ -2,9 +2,10 @@ import { isRecord } from '@/lib/collections';
 import type { Catalog } from '@/lib/inventory/catalog';
 import { Cluster } from '@/lib/inventory/cluster';
 import { intake } from '@/lib/inventory/intake';
-import type { FilePosition } from '@/lib/inventory/object';
+import { groupOf, type FilePosition } from '@/lib/inventory/object';
 import type { DriftSource, Owner } from '@/lib/model/drift';
 import type { Gap } from '@/lib/model/posture';
+import { isUnresolved } from './values';
 
 /** The objects that one folder, chart or Application renders to. */
 export interface Render {
@@ -42,12 +43,28 @@ function unwrapSealed(raw: unknown): unknown {
   return { apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace }, data };
 }
 
-/** Takes a raw desired object through intake. `namespace` is for one that names none. */
+/** The kind that an object of no known kind was meant to be, where only case or punctuation differs. */
+function misspelt(raw: unknown, catalog: Catalog): string | undefined {
+  if (!isRecord(raw) || typeof raw.kind !== 'string' || typeof raw.apiVersion !== 'string') return undefined;
+  const [group, letters] = [groupOf(raw.apiVersion), raw.kind.normalize('NFKC').replace(/\W/g, '').toLowerCase()];
+  const meant = [...catalog.kinds.values()].find((one) => one.group === group && one.kind.toLowerCase() === letters);
+  return meant?.kind === raw.kind ? undefined : meant?.kind;
+}
+
+/**
+ * Takes a raw desired object through intake. `namespace` is for one that names none. Returns false if the object is
+ * malformed, which leaves a gap. One that awaits a variable is only unknown.
+ */
 export function addDesired(
   objects: Cluster,
   raw: unknown,
   catalog: Catalog,
   { namespace = UNPLACED, position }: { namespace?: string; position?: FilePosition } = {},
-): void {
-  objects.accept(intake(unwrapSealed(raw), catalog, { defaultNamespace: namespace, position }));
+): boolean {
+  const result = intake(unwrapSealed(raw), catalog, { defaultNamespace: namespace, position });
+  objects.accept(result);
+  if (result.type === 'unreadable') return !result.reason.includes('too deeply') && isUnresolved(raw);
+  const meant = result.type === 'ignored' ? misspelt(raw, catalog) : undefined;
+  if (meant) objects.setGap('a desired object', `its kind is a misspelling of ${meant}`);
+  return meant === undefined;
 }

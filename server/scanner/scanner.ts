@@ -127,7 +127,9 @@ export class Scanner implements RunningScanner {
   /** Why a source of desired state could not be read in full, for each that could not. */
   desiredFailures(): string[] {
     return this.desired
-      .flatMap(({ failed, gaps }) => (failed ? gaps.slice(0, 1) : []))
+      .flatMap(({ failed, gaps, renders }) =>
+        failed ? [...gaps, ...renders.flatMap(({ objects }) => objects.gaps)].slice(0, 1) : [],
+      )
       .map(({ resource, reason }) => `${resource}: ${reason}`);
   }
 

@@ -42,3 +42,14 @@ it('asks which cluster is meant', async () => {
   expect((await read({ path: folder, cluster: 'qa' }, two)).gaps[0]?.reason).toContain('no cluster is called qa');
   expect(await read({ path: folder, cluster: 'staging' }, two)).toMatchObject({ cluster: 'staging', gaps: [] });
 });
+
+it.each([
+  ['a malformed object', `${SERVICE}spec: {ports: [{port: n/a}]}`, true],
+  ['a misspelt kind', SERVICE.replace('Service', 'service'), true],
+  ['a port that awaits a variable', SERVICE + 'spec: {ports: [{port: "${PORT}"}]}', false],
+])('has a gap for %s', async (_, text, fails) => {
+  writeFileSync(join(folder, 'shop.yaml'), text);
+  const { renders, failed } = await read({ path: folder });
+  expect(renders[0]?.objects.gaps).toHaveLength(1);
+  expect(failed).toBe(fails);
+});

@@ -54,15 +54,17 @@ export const failure = (cluster: string, resource: string, reason: string): Desi
 export async function runJob({ cluster, name, owner, render }: Job, { catalog, signal }: Workbench): Promise<Desired> {
   try {
     const { source, objects, second, namespace, omissions = [] } = await render();
+    let failed: true | undefined;
     const takeIn = (raws: RawObject[]): Cluster => {
       const taken = noObjects();
-      for (const raw of raws) addDesired(taken, raw, catalog, { namespace });
+      for (const raw of raws) if (!addDesired(taken, raw, catalog, { namespace })) failed = true;
       return taken;
     };
     return {
       cluster: cluster.name,
       renders: [{ source, owner, objects: takeIn(objects), second: second && takeIn(second), madeAt: Date.now() }],
       gaps: omissions.map((reason) => ({ resource: name, reason })),
+      failed,
     };
   } catch (error) {
     signal.throwIfAborted();

@@ -12,13 +12,13 @@ async function readManifestFiles(
   { catalog, namespace, signal }: { catalog: Catalog; namespace?: string; signal: AbortSignal },
 ): Promise<Reading> {
   const objects = noObjects();
-  let found = 0;
+  let [found, malformed] = [0, 0];
   const losses = await readFiles(files, {
     signal,
     report: () => undefined,
     take(raw, position) {
       found++;
-      addDesired(objects, raw, catalog, { namespace, position });
+      if (!addDesired(objects, raw, catalog, { namespace, position })) malformed++;
     },
   });
   const label = labelOf(path);
@@ -30,7 +30,7 @@ async function readManifestFiles(
     return {
       renders: [{ source: { type: 'files', label, age: 'current' }, objects, madeAt: Date.now() }],
       gaps,
-      failed: gaps.length > 0,
+      failed: gaps.length + malformed > 0,
     };
   }
   const empty = { resource: `--desired ${label}`, reason: 'no Kubernetes objects found' };
