@@ -27,8 +27,7 @@ test('every metric that the rules and their manual name is exported', async () =
     ...admissionWebhook(),
     ...admissionWebhook({ name: 'broken', bundle: authority('other').pem }),
   ]);
-  const status = { demo: false, revision: 1, scannedAt: posture.at, clusters: [], gaps: [] };
-  const metrics = await renderMetrics({ posture: () => posture, status: () => status });
+  const metrics = await renderMetrics({ posture: () => posture, freshness: () => ({ currentAt: 0, failing: false }) });
   const namesIn = (text: string) => [...new Set(text.match(/\btrustmap_\w+/g))].sort();
   expect(namesIn(rules)).not.toEqual([]);
   expect(namesIn(metrics)).toEqual(expect.arrayContaining(namesIn(rules)));

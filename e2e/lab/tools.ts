@@ -14,20 +14,21 @@ const CONDA_PACKAGES = {
   etcd: 'etcd',
   'kube-apiserver': `kubernetes-server=${KUBERNETES}`,
   kubectl: `kubernetes-client=${KUBERNETES}`,
-  helm: 'kubernetes-helm',
-  kustomize: 'kustomize',
+  helm: 'kubernetes-helm=4.2',
+  kustomize: 'kustomize=5.8',
 };
 export type Tool = keyof typeof CONDA_PACKAGES | 'promtool';
 const IN_ENVTEST: readonly Tool[] = ['etcd', 'kube-apiserver', 'kubectl'];
 
 const run = (program: string, args: string[], cwd?: string) =>
   promisify(execFile)(program, args, { cwd, maxBuffer: 64 << 20 });
+/** Nobody is there to answer a package's questions. */
+const APT = ['DEBIAN_FRONTEND=noninteractive', 'apt-get'];
 const apt = (...args: string[]) =>
-  process.getuid?.() === 0 ? run('apt-get', args) : run('sudo', ['-n', 'apt-get', ...args]);
+  process.getuid?.() === 0 ? run('env', [...APT, ...args]) : run('sudo', ['-n', 'env', ...APT, ...args]);
 const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 const pathFolders = () => (process.env.PATH ?? '').split(delimiter);
-const cacheFolder = () =>
-  process.env.TRUSTMAP_TOOLS || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'trustmap', 'tools');
+const cacheFolder = () => join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'trustmap', 'tools');
 
 function isProgram(path: string): boolean {
   try {

@@ -6,6 +6,7 @@ import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { catalog } from '@/lib/adapters';
 import { resourceName, type Kind } from '@/lib/inventory/kind';
 import type { Posture } from '@/lib/model/posture';
+import { reopenCommand } from '@/lib/text/reopen';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
 import { connectionOf, frontOf } from '@/test/scan';
@@ -57,7 +58,9 @@ test('with the default values it reads everything, and follows changes', async (
   const { posture, notes, port, url, metricsUrl, log } = await deploy('tools');
   expect(await posture()).toMatchObject({ gaps: [], clusters: [{ name: 'in-cluster' }] });
   expect(webhookOf(await posture()).verdict).toBe('trusted');
-  expect(notes).toContain(`kubectl --namespace tools port-forward deployment/trustmap ${port}`);
+  const portForward = `kubectl --namespace tools port-forward deployment/trustmap ${port}`;
+  expect(notes).toContain(portForward);
+  expect(reopenCommand(await (await fetch(`${url}/api/v1/status`)).json(), url)).toBe(portForward);
   expect((await fetch(url)).status).toBe(200);
   expect(log()).toContain(`Dashboard: ${url}`);
   expect((await fetch(`${metricsUrl}/api/v1/posture`)).status).toBe(404);

@@ -10,6 +10,13 @@ export interface ScanProgress {
   objects: number;
 }
 
+/** The Deployment that runs trustmap, and the dashboard's port in its pod. */
+export interface Installation {
+  namespace: string;
+  name: string;
+  port: number;
+}
+
 /** The state of the running scanner, as every page's header shows it. */
 export interface ScanStatus {
   demo: boolean;
@@ -17,6 +24,8 @@ export interface ScanStatus {
   probing?: boolean;
   /** The flags, beside the sources, that give the same findings elsewhere. */
   flags?: string[];
+  /** Set by `--deployment`. */
+  installation?: Installation;
   /** Grows whenever the posture changes; 0 until the first scan ends. */
   revision: number;
   /** Set while a scan runs. */

@@ -19,9 +19,16 @@ it.each([
     8509,
     "trustmap --from prod=a.yaml --from 'prod=$(b)'",
   ],
-  [[cluster('in-cluster', { type: 'live' })], 8080, 'kubectl port-forward -n trustmap svc/trustmap 8080:8509'],
+  [[cluster('in-cluster', { type: 'live' })], 8080, undefined],
 ])('reopens the same sources: %#', (clusters, port, command) => {
   expect(reopenCommand({ clusters }, `http://127.0.0.1:${port}/findings/abc`)).toBe(command);
+});
+
+it('forwards the local port to the Deployment that runs trustmap', () => {
+  const status = { clusters: [live('prod')], installation: { namespace: 'tools', name: 'tls-trustmap', port: 9000 } };
+  expect(reopenCommand(status, 'http://localhost:8080/')).toBe(
+    'kubectl --namespace tools port-forward deployment/tls-trustmap 8080:9000',
+  );
 });
 
 it('needs no command for a shared address', () => {

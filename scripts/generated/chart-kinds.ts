@@ -1,5 +1,7 @@
+import { dump } from 'js-yaml';
 import { catalog } from '@/lib/adapters';
 import { groupBy, unique } from '@/lib/collections';
+import { PORT_FORWARD_RULE } from '@/server/probe/rbac';
 
 function resourcesByGroup(namespaced: boolean): string[] {
   const kinds = [...catalog.kinds.values()].filter((kind) => kind.namespaced === namespaced);
@@ -8,13 +10,14 @@ function resourcesByGroup(namespaced: boolean): string[] {
     .sort();
 }
 
-/** The resources that the chart's roles may read, by scope and API group. */
+/** The resources that the chart's roles may read, by scope and API group, and the rule that probes may add. */
 export function chartKinds(): string {
   return [
-    '# Generated from lib/adapters by `npm run generate`.',
+    '# Generated from lib/adapters and server/probe by `npm run generate`.',
     'namespaced:',
     ...resourcesByGroup(true),
     'clusterScoped:',
     ...resourcesByGroup(false),
+    dump({ portForward: PORT_FORWARD_RULE }, { flowLevel: 2 }),
   ].join('\n');
 }

@@ -114,7 +114,10 @@ export async function openScanner(settings: Settings, { live }: { live: boolean 
     desiredInterval: settings.desiredInterval,
     at: settings.at ?? (opened.sources.length === saved.sources.length ? saved.at : undefined),
     live,
-    flags: judgingFlags(settings),
+    reopening: {
+      flags: judgingFlags(settings),
+      installation: settings.deployment && { ...settings.deployment, port: settings.port },
+    },
     probing,
     judge: {
       inputs: (inventory, at, desired) =>

@@ -15,6 +15,7 @@ import {
   moment,
   namespaceName,
   network,
+  objectName,
   oneOf,
   path,
   port,
@@ -120,6 +121,10 @@ export const SERVE_OPTIONS = {
   }),
   behindProxy: toggle(false, 'A proxy in front does the login, and nothing else can reach the port'),
   allowedHost: repeated(hostName, { value: 'NAME', help: 'A host name under which the dashboard is reached' }),
+  deployment: optional(objectName, {
+    value: 'NAMESPACE/NAME',
+    help: 'The Deployment that runs this dashboard, for the port-forward command in a copied finding',
+  }),
   metricsPort: optional(port, { value: 'PORT', help: 'A second port, with only /metrics, /healthz and /readyz' }),
   metricsHost: defaulted(word, '127.0.0.1', { value: 'ADDRESS', help: 'The address of --metrics-port' }),
 } satisfies OptionTable;

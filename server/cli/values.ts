@@ -50,6 +50,12 @@ export const days = (text: string): number =>
 export const namespaceName = (text: string): string =>
   /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(text) ? text : expected('the name of one namespace', text);
 
+/** `NAMESPACE/NAME` */
+export function objectName(text: string): { namespace: string; name: string } {
+  const [, namespace, name] = /^([a-z\d-]+)\/([a-z\d.-]+)$/.exec(text) ?? [];
+  return namespace && name ? { namespace, name } : expected('NAMESPACE/NAME', text);
+}
+
 export const hostName = (text: string): string =>
   /^[\w.-]+$/.test(text) ? text.toLowerCase() : expected('a host name, without scheme or port', text);
 

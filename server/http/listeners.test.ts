@@ -14,7 +14,10 @@ const HOST = '127.0.0.1';
 const TOKEN = 'a-token-of-some-length';
 
 const scannerOf = (posture?: Posture) =>
-  ({ posture: () => posture, status: () => ({ scannedAt: posture && '2027-01-01T00:00:00Z' }) }) as RunningScanner;
+  ({
+    posture: () => posture,
+    freshness: () => ({ currentAt: Date.UTC(2027, 0, 1), failing: false }),
+  }) as RunningScanner;
 
 async function serve(listener: RequestListener) {
   const { server, url } = await listen(HOST, 0, '--port');

@@ -2,8 +2,7 @@ import { Gauge, Registry } from 'prom-client';
 import { groupBy } from '@/lib/collections';
 import { VERDICTS, type Connection } from '@/lib/model/connection';
 import type { Posture } from '@/lib/model/posture';
-import type { ScanStatus } from '@/lib/model/status';
-import type { RunningScanner } from '@/server/scanner/current';
+import type { Freshness, RunningScanner } from '@/server/scanner/current';
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
@@ -78,16 +77,16 @@ const POSTURE_METRICS: Metric<Posture>[] = [
   },
 ];
 
-const STATUS_METRICS: Metric<ScanStatus>[] = [
+const FRESHNESS_METRICS: Metric<Freshness>[] = [
   {
     name: 'trustmap_last_successful_scan_timestamp_seconds',
-    help: 'When a source was last read.',
-    samples: ({ scannedAt }) => (scannedAt ? [[{}, seconds(scannedAt)]] : []),
+    help: 'When a source was last read, or last known to be current through its watches.',
+    samples: ({ currentAt }) => (currentAt === undefined ? [] : [[{}, Math.floor(currentAt / 1000)]]),
   },
   {
     name: 'trustmap_scan_failing',
-    help: '1 if the last scan gave no result, so that the other metrics are stale.',
-    samples: ({ error }) => [[{}, error ? 1 : 0]],
+    help: '1 while no source can be read, so that the other metrics are stale.',
+    samples: ({ failing }) => [[{}, failing ? 1 : 0]],
   },
 ];
 
@@ -102,10 +101,10 @@ function register<Subject>(registry: Registry, metrics: readonly Metric<Subject>
 }
 
 /** Built afresh for each scrape, so that a series goes when its object does. */
-export function renderMetrics(scanner: Pick<RunningScanner, 'status' | 'posture'>): Promise<string> {
+export function renderMetrics(scanner: Pick<RunningScanner, 'freshness' | 'posture'>): Promise<string> {
   const registry = new Registry();
   const posture = scanner.posture();
   if (posture) register(registry, POSTURE_METRICS, posture);
-  register(registry, STATUS_METRICS, scanner.status());
+  register(registry, FRESHNESS_METRICS, scanner.freshness());
   return registry.metrics();
 }

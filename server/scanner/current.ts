@@ -10,12 +10,20 @@ export interface Scan {
   certificateDer(sha256: string): Uint8Array | undefined;
 }
 
+export interface Freshness {
+  /** The latest time at which a source was known to be as the posture shows it. */
+  currentAt?: number;
+  /** No source can be read or followed, or what was read cannot be judged. */
+  failing: boolean;
+}
+
 /** What route handlers may ask of the scanner that the command line runs. */
 export interface RunningScanner extends Scan {
   /** Starts a scan, or joins the one that is running. Never rejects: a failure shows in `status()`. */
   rescan(): Promise<void>;
   /** Probes a connection's endpoints and judges again. Gives how many it has, or undefined without `--probe`. */
   probe(connection: string): Promise<number | undefined>;
+  freshness(): Freshness;
   /** Calls back whenever the status changes, until the returned function is called. */
   subscribe(listener: () => void): () => void;
 }

@@ -4,6 +4,7 @@ import type { ScanProgress } from '@/lib/model/status';
 import { utcTime } from '@/lib/text/time';
 import { describeFailure } from '@/server/failure';
 import type { Source } from '@/server/sources/source';
+import type { Freshness } from './current';
 
 export interface FeedEvents {
   progressed(): void;
@@ -49,6 +50,15 @@ export class Feed {
     const gap = (reason: string): Gap[] => [{ cluster: this.source.name, resource: 'everything', reason }];
     if (this.readAt === undefined) return gap(this.failure ?? 'still being read');
     return this.failure ? gap(`shown as of ${utcTime(this.readAt)}. ${this.failure}`) : [];
+  }
+
+  /** A source that is followed stays current without another read, until its server goes away. */
+  get freshness(): Freshness {
+    const isFollowed = this.following !== undefined && this.source.follow !== undefined;
+    const staleSince = isFollowed ? this.lastRead?.find((cluster) => cluster.staleSince)?.staleSince : undefined;
+    if (staleSince) return { currentAt: Date.parse(staleSince), failing: true };
+    const failing = this.failure !== undefined;
+    return { currentAt: isFollowed && !failing ? Date.now() : this.readAt, failing };
   }
 
   private async readAfresh(): Promise<void> {

@@ -68,6 +68,17 @@ test('the revision grows when time changes the posture, and not before', async (
   expect(scanner.status().revision).toBe(2);
 });
 
+test('a followed source is current until its server goes away, and one that is not as of its read', async () => {
+  const source = sourceOf('prod');
+  const [followed, unfollowed] = [scannerOf([source]), scannerOf([{ ...sourceOf('files'), follow: undefined }])];
+  await Promise.all([followed.scanner.rescan(), unfollowed.scanner.rescan()]);
+  await vi.advanceTimersByTimeAsync(2 * MINUTE);
+  expect(followed.scanner.freshness()).toEqual({ currentAt: START + 2 * MINUTE, failing: false });
+  expect(unfollowed.scanner.freshness()).toEqual({ currentAt: START, failing: false });
+  source.cluster.staleSince = isoTime(START + MINUTE);
+  expect(followed.scanner.freshness()).toEqual({ currentAt: START + MINUTE, failing: true });
+});
+
 test('a failed source is a gap, and is tried again', async () => {
   const dead = sourceOf('dead');
   dead.read.mockRejectedValueOnce(new ScanError('refused'));

@@ -14,7 +14,7 @@ import { describeFailure } from '@/server/failure';
 import type { Probing } from '@/server/probe';
 import type { DesiredSource } from '@/server/sources/desired';
 import type { Source } from '@/server/sources/source';
-import type { RunningScanner } from './current';
+import type { Freshness, RunningScanner } from './current';
 import { Feed } from './feed';
 
 /** Changes come in bursts: a renewal touches a Secret, its Certificate and every copy. */
@@ -41,7 +41,8 @@ export interface ScannerOptions {
   desiredInterval?: number;
   judge: Judge;
   probing?: Probing;
-  flags?: ScanStatus['flags'];
+  /** How a colleague gets to the same dashboard. */
+  reopening?: Pick<ScanStatus, 'flags' | 'installation'>;
   /** Judge at this time, not at the present. */
   at?: number;
   /** Follow the sources and the clock until stopped. */
@@ -86,7 +87,7 @@ export class Scanner implements RunningScanner {
     return {
       demo: sources.some(({ origin }) => origin.type === 'demo'),
       probing: this.options.probing && true,
-      flags: this.options.flags,
+      ...this.options.reopening,
       revision: this.revision,
       progress: combine(this.feeds.map(({ progress }) => progress).filter(isDefined)),
       scannedAt: readTimes.length > 0 ? isoTime(Math.max(...readTimes)) : undefined,
@@ -94,6 +95,15 @@ export class Scanner implements RunningScanner {
       error: failures.length === this.feeds.length ? failures.join('; ') : this.judgingFailure,
       clusters: this.latest?.clusters ?? [],
       gaps: this.latest?.gaps ?? [],
+    };
+  }
+
+  freshness(): Freshness {
+    const sources = this.feeds.map(({ freshness }) => freshness);
+    const times = sources.map(({ currentAt }) => currentAt).filter(isDefined);
+    return {
+      currentAt: times.length > 0 ? Math.max(...times) : undefined,
+      failing: this.judgingFailure !== undefined || sources.every(({ failing }) => failing),
     };
   }
 

@@ -1,4 +1,4 @@
-# Generated from lib/adapters by `npm run generate`.
+# Generated from lib/adapters and server/probe by `npm run generate`.
 namespaced:
   '': [configmaps, endpoints, events, pods, secrets, serviceaccounts, services]
   'apps': [daemonsets, deployments, statefulsets]
@@ -29,3 +29,7 @@ clusterScoped:
   'cert-manager.io': [clusterissuers]
   'networking.k8s.io': [ingressclasses]
   'trust.cert-manager.io': [bundles]
+portForward:
+  apiGroups: ['']
+  resources: [pods/portforward]
+  verbs: [get, create]

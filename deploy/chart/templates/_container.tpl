@@ -2,6 +2,7 @@
 - serve
 - --no-open
 - --port={{ .Values.dashboard.port }}
+- --deployment={{ .Release.Namespace }}/{{ include "trustmap.name" . }}
 - {{ print "--metrics-host=" .Values.metrics.host | quote }}
 - --metrics-port={{ .Values.metrics.port }}
 - --config=/etc/trustmap/settings/config.yaml

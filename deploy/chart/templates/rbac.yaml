@@ -37,8 +37,7 @@ subjects:
 {{- $namespaced = append $namespaced (dict "apiGroups" (list $group) "resources" $resources "verbs" $read) }}
 {{- end }}
 {{- if and .Values.probe.enabled .Values.probe.portForward }}
-{{- /* A WebSocket upgrade is a GET, which newer API servers also authorize as `create`. */}}
-{{- $namespaced = append $namespaced (dict "apiGroups" (list "") "resources" (list "pods/portforward") "verbs" (list "get" "create")) }}
+{{- $namespaced = append $namespaced $kinds.portForward }}
 {{- end }}
 
 {{- $everywhere := empty .Values.namespaces | ternary $namespaced list }}
