@@ -50,7 +50,8 @@ probe:
   enabled: false
   # Ranges that are otherwise refused.
   allow: []
-  # Grants pods/portforward, which opens every port of every pod that is read.
+  # Grants pods/portforward, which opens every port of every pod that is read. Only a trustmap outside this cluster,
+  # with this ServiceAccount's token, has a use for it.
   portForward: false
 
 history:

@@ -1,16 +1,18 @@
-import { authority } from '@/test/certificates';
-import { admissionWebhook } from '@/test/objects';
+import { authority, leaf } from '@/test/certificates';
+import { admissionWebhook, tlsSecret } from '@/test/objects';
 import { startLab } from '../lab/lab';
 import { startDashboard } from './dashboard';
 import { expect, open, panel, test } from './fixtures';
 
-test("a real cluster's broken webhook shows up, and goes away by itself once it is mended", async ({ page }) => {
+test("a real cluster's broken webhook shows up, and goes away by itself once its Secret is replaced", async ({
+  page,
+}) => {
   // Its rule matches nothing that is written here, so the API server never calls it.
   const webhook = { rule: { apiGroups: ['example.com'], resources: ['widgets'] } };
   const ca = authority('policy-ca');
   const lab = await startLab();
   try {
-    await lab.applyAll(admissionWebhook({ ca, bundle: authority('policy-ca').pem, webhook }));
+    await lab.applyAll(admissionWebhook({ bundle: ca.pem, webhook }));
     const dashboard = await startDashboard(['--kubeconfig', lab.kubeconfig]);
     try {
       await open(page, dashboard.url);
@@ -21,7 +23,7 @@ test("a real cluster's broken webhook shows up, and goes away by itself once it 
       await expect(panel(page, /^Handshake/)).toContainText('x509: certificate signed by unknown authority');
       await expect(page).toHaveURL(/\?cluster=lab&uid=[\da-f-]{36}$/);
 
-      await lab.applyAll(admissionWebhook({ ca, webhook }));
+      await lab.apply(tlsSecret('guard', 'policy-tls', [leaf(ca, ['policy.guard.svc'])]));
       await expect(page.getByText(/^Resolved at \d/)).toBeVisible();
     } finally {
       await dashboard.stop();

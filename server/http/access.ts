@@ -19,6 +19,7 @@ export interface Refusal {
 
 interface RequestHead {
   method?: string;
+  url?: string;
   headers: IncomingHttpHeaders;
 }
 
@@ -76,6 +77,20 @@ function checkBody({ headers }: RequestHead): Refusal | undefined {
   return length > LARGEST_BODY ? { status: 413, reason: `A request body may be ${LARGEST_BODY} bytes.` } : undefined;
 }
 
+/** Next answers 500 to a path that it cannot decode. */
+function checkPath({ url = '' }: RequestHead): Refusal | undefined {
+  try {
+    decodeURIComponent(url.split('?', 1)[0] ?? '');
+    return undefined;
+  } catch {
+    return { status: 400, reason: 'The path has a malformed percent escape.' };
+  }
+}
+
 /** Why a request may not be answered, if it may not. */
 export const checkAccess = (request: RequestHead, rules: AccessRules): Refusal | undefined =>
-  checkHost(request, rules) ?? checkOrigin(request, rules) ?? checkToken(request, rules) ?? checkBody(request);
+  checkHost(request, rules) ??
+  checkOrigin(request, rules) ??
+  checkToken(request, rules) ??
+  checkBody(request) ??
+  checkPath(request);

@@ -40,6 +40,8 @@ test('with a token, only the health checks are open', async () => {
     body: 'page',
     headers: { 'content-security-policy': expect.stringMatching(/script-src 'nonce-[^']+' 'strict-dynamic';/) },
   });
+  expect((await request('/findings/%E0%A4%A', { authorization })).status).toBe(400);
+  expect((await request('/findings?q=100%', { authorization })).status).toBe(200);
   expect((await request('/', { authorization, host: 'other.example.com' })).status).toBe(403);
 });
 

@@ -49,16 +49,19 @@ export class Feed {
   get gaps(): Gap[] {
     const gap = (reason: string): Gap[] => [{ cluster: this.source.name, resource: 'everything', reason }];
     if (this.readAt === undefined) return gap(this.failure ?? 'still being read');
-    return this.failure ? gap(`shown as of ${utcTime(this.readAt)}. ${this.failure}`) : [];
+    // A stale cluster has a gap of its own, for the same outage.
+    return this.failure && !this.staleSince ? gap(`shown as of ${utcTime(this.readAt)}. ${this.failure}`) : [];
   }
 
   /** A source that is followed stays current without another read, until its server goes away. */
   get freshness(): Freshness {
-    const isFollowed = this.following !== undefined && this.source.follow !== undefined;
-    const staleSince = isFollowed ? this.lastRead?.find((cluster) => cluster.staleSince)?.staleSince : undefined;
-    if (staleSince) return { currentAt: Date.parse(staleSince), failing: true };
+    if (this.staleSince) return { currentAt: Date.parse(this.staleSince), failing: true };
     const failing = this.failure !== undefined;
-    return { currentAt: isFollowed && !failing ? Date.now() : this.readAt, failing };
+    return { currentAt: this.following && !failing ? Date.now() : this.readAt, failing };
+  }
+
+  private get staleSince(): string | undefined {
+    return this.following && this.lastRead?.find(({ staleSince }) => staleSince)?.staleSince;
   }
 
   private async readAfresh(): Promise<void> {
@@ -78,9 +81,16 @@ export class Feed {
   }
 
   private follow(): void {
-    if (!this.events.changed || this.stopped.signal.aborted) return;
+    const { changed } = this.events;
+    if (!changed || !this.source.follow || this.stopped.signal.aborted) return;
     this.following?.abort();
     this.following = new AbortController();
-    this.source.follow?.(this.events.changed, this.following.signal);
+    let wasStale = false;
+    this.source.follow(() => {
+      // A source that recovers has listed everything anew, which makes up for a rescan that failed meanwhile.
+      if (wasStale && !this.staleSince) this.failure = undefined;
+      wasStale = this.staleSince !== undefined;
+      changed();
+    }, this.following.signal);
   }
 }

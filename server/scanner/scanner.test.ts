@@ -79,6 +79,23 @@ test('a followed source is current until its server goes away, and one that is n
   expect(followed.scanner.freshness()).toEqual({ currentAt: START + MINUTE, failing: true });
 });
 
+test('a rescan during an outage adds no second gap, and its failure ends with the outage', async () => {
+  const source = sourceOf('prod');
+  const { scanner } = scannerOf([source]);
+  await scanner.rescan();
+  async function setStale(since?: string) {
+    source.cluster.staleSince = since;
+    source.follow.mock.calls[0]![0]();
+    await vi.advanceTimersByTimeAsync(1000);
+  }
+  await setStale(isoTime(START));
+  source.read.mockRejectedValueOnce(new ScanError('refused'));
+  await scanner.rescan();
+  expect(scanner.status()).toMatchObject({ error: 'refused', gaps: [] });
+  await setStale(undefined);
+  expect(scanner.status()).toMatchObject({ error: undefined, gaps: [] });
+});
+
 test('a failed source is a gap, and is tried again', async () => {
   const dead = sourceOf('dead');
   dead.read.mockRejectedValueOnce(new ScanError('refused'));
