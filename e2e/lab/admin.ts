@@ -19,8 +19,6 @@ export interface Rule {
   verbs: string[];
 }
 
-export type Admin = ReturnType<typeof connectAdmin>;
-
 const RBAC = 'rbac.authorization.k8s.io';
 const WRITERS = 16;
 
@@ -30,12 +28,12 @@ function pluralOf(kind: string): string {
   return name.endsWith('s') ? `${name}es` : `${name.replace(/([^aeiou])y$/, '$1ie')}s`;
 }
 
-export function collectionPath({ apiVersion, kind, metadata: { namespace } }: Manifest): string {
+function collectionPath({ apiVersion, kind, metadata: { namespace } }: Manifest): string {
   const root = apiVersion.includes('/') ? 'apis' : 'api';
   return `/${root}/${apiVersion}/${namespace ? `namespaces/${namespace}/` : ''}${pluralOf(kind)}`;
 }
 
-export const objectPath = (object: Manifest) => `${collectionPath(object)}/${object.metadata.name}`;
+const objectPath = (object: Manifest) => `${collectionPath(object)}/${object.metadata.name}`;
 
 /** Writes to the lab's API server with every right. */
 export function connectAdmin(server: string, ca: string, token: string) {

@@ -16,7 +16,7 @@ export function kubectl(cluster: Cluster, namespace: string | undefined, ...word
 }
 
 /** `secret/shop-tls`. A custom kind gets its group, since `certificate` or `gateway` alone can mean several things. */
-export function objectArgument(cluster: Cluster, { kind, name }: Ref): string {
+function objectArgument(cluster: Cluster, { kind, name }: Ref): string {
   const group = cluster.kinds().find((known) => known.custom && known.kind === kind)?.group;
   return `${kind.toLowerCase()}${group ? `.${group}` : ''}/${name}`;
 }
@@ -27,7 +27,7 @@ export const kubectlOn = (cluster: Cluster, verb: string, ref: Ref, ...rest: str
 
 export const commandStep = (text: string, code: string): FixStep => ({ text, code, language: 'sh' });
 
-export const toYaml = (value: unknown): string => dump(value, { lineWidth: -1, noRefs: true }).trimEnd();
+const toYaml = (value: unknown): string => dump(value, { lineWidth: -1, noRefs: true }).trimEnd();
 
 export const yamlStep = (text: string, value: unknown): FixStep => ({ text, code: toYaml(value), language: 'yaml' });
 

@@ -61,7 +61,7 @@ function indexOccurrences({ world, handshakes }: Graph): Map<Fault['type'], NonE
   return index;
 }
 
-export function occurrencesOf<Type extends Fault['type']>(graph: Graph, type: Type): Occurrence<FaultOf<Type>>[] {
+function occurrencesOf<Type extends Fault['type']>(graph: Graph, type: Type): Occurrence<FaultOf<Type>>[] {
   return ((indexes.get(graph.handshakes) ?? indexOccurrences(graph)).get(type) ?? []) as Occurrence<FaultOf<Type>>[];
 }
 

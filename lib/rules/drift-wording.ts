@@ -50,7 +50,7 @@ export function whereToEdit({ wanted, applier }: ObjectDrift): string {
   return `the ${applier.type === 'helm' ? 'chart or values' : 'source'} of ${code(describeOwner(applier.owner))}`;
 }
 
-export const fieldNames = (fields: readonly FieldDrift[]): string[] => fields.map(({ path }) => fieldOf(path));
+const fieldNames = (fields: readonly FieldDrift[]): string[] => fields.map(({ path }) => fieldOf(path));
 
 export const namedFields = (fields: readonly FieldDrift[]): string => listOf(fieldNames(fields).map(code), { most: 2 });
 

@@ -35,7 +35,7 @@ export function workingNames({ responder, exchanges }: Handshake, names: Names):
   return { dialable, covered: unique([...dialable.filter((name) => !isIpAddress(name)), ...spelledOut.filter(holds)]) };
 }
 
-export function describeWorkingNames({ dialable, covered }: WorkingNames): string {
+function describeWorkingNames({ dialable, covered }: WorkingNames): string {
   const unresolved = covered.filter((name) => !dialable.includes(name));
   const sentences = [
     dialable.length > 0 &&

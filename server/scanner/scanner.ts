@@ -15,6 +15,7 @@ import type { Probing } from '@/server/probe';
 import type { DesiredSource } from '@/server/sources/desired';
 import type { Source } from '@/server/sources/source';
 import type { Freshness, RunningScanner } from './current';
+import { DesiredFeed } from './desired-feed';
 import { Feed } from './feed';
 
 /** Changes come in bursts: a renewal touches a Secret, its Certificate and every copy. */
@@ -63,9 +64,7 @@ export class Scanner implements RunningScanner {
   private readonly clock?: NodeJS.Timeout;
   private pending?: { timer: NodeJS.Timeout; due: number };
   private readonly stopped = new AbortController();
-  private desired: Desired[] = [];
-  private readingDesired?: Promise<void>;
-  private desiredAt = Date.now();
+  private readonly desired?: DesiredFeed;
   private latest?: Posture;
   private judged?: Evaluation;
   private revision = 0;
@@ -76,6 +75,8 @@ export class Scanner implements RunningScanner {
   constructor(private readonly options: ScannerOptions) {
     const changed = options.live ? () => this.judgeWithin(Math.max(DEBOUNCE, this.restUntil - Date.now())) : undefined;
     this.feeds = options.sources.map((source) => new Feed(source, { progressed: () => this.notify(), changed }));
+    const desiredChanged = (): void => (options.live ? this.judgeWithin(0) : undefined);
+    this.desired = options.desired && new DesiredFeed(options.desired, this.stopped.signal, desiredChanged);
     if (options.probing) options.probing.prober.onResult = changed;
     if (options.live) this.clock = setInterval(() => this.tick(), MINUTE).unref();
   }
@@ -134,13 +135,8 @@ export class Scanner implements RunningScanner {
       ?.find(ref)?.position;
   }
 
-  /** Why a source of desired state could not be read in full, for each that could not. */
   desiredFailures(): string[] {
-    return this.desired
-      .flatMap(({ failed, gaps, renders }) =>
-        failed ? [...gaps, ...renders.flatMap(({ objects }) => objects.gaps)].slice(0, 1) : [],
-      )
-      .map(({ resource, reason }) => `${resource}: ${reason}`);
+    return this.desired?.failures ?? [];
   }
 
   rescan(): Promise<void> {
@@ -173,20 +169,10 @@ export class Scanner implements RunningScanner {
     });
     this.notify();
     await Promise.all(reads);
-    await this.refreshDesired();
+    await this.desired?.read(this.inventory());
     if (this.options.probing && !this.options.live) await this.probeAll(this.options.probing);
     // Of several callers who shared the reads, only the first has anything to judge.
     if (this.pending || !this.options.live) this.judge();
-  }
-
-  /** Starts a reading, or joins the one that is running. */
-  private async refreshDesired(): Promise<void> {
-    if (!this.options.desired) return;
-    this.readingDesired ??= this.readDesired(this.options.desired).finally(() => {
-      this.readingDesired = undefined;
-      this.desiredAt = Date.now();
-    });
-    await this.readingDesired;
   }
 
   private async probeAll({ follow, prober }: Probing): Promise<void> {
@@ -195,21 +181,14 @@ export class Scanner implements RunningScanner {
     prober.stop();
   }
 
-  private async readDesired(source: DesiredSource): Promise<void> {
-    const inventory = this.inventory();
-    this.desired = await source(inventory, this.stopped.signal).catch((error: unknown) => {
-      const gaps = [{ resource: '--desired', reason: describeFailure(error) }];
-      return [{ cluster: inventory[0]?.name ?? '', renders: [], gaps, failed: true }];
-    });
-    if (this.options.live && !this.stopped.signal.aborted) this.judgeWithin(0);
-  }
-
   /** Certificates expire while nothing changes, and a source that failed may be back. */
   private tick(): void {
     const failed = this.feeds.filter(({ failure }) => failure !== undefined);
     if (failed.length > 0) void this.read(failed);
     const { desiredInterval } = this.options;
-    if (desiredInterval && Date.now() - this.desiredAt > desiredInterval - MINUTE) void this.refreshDesired();
+    if (this.desired && desiredInterval && Date.now() - this.desired.readAt > desiredInterval - MINUTE) {
+      void this.desired.read(this.inventory());
+    }
     if (this.options.at === undefined) this.judgeWithin(0);
   }
 
@@ -249,7 +228,7 @@ export class Scanner implements RunningScanner {
   }
 
   private inputs(at: number): Evaluation {
-    return this.options.judge.inputs(this.inventory(), at, this.desired);
+    return this.options.judge.inputs(this.inventory(), at, this.desired?.latest ?? []);
   }
 
   private evaluate(inputs: Evaluation): Posture {

@@ -113,7 +113,7 @@ const PROGRAMS = new Map(
   Object.entries({ curl, wget, grpcurl, etcdctl, psql: libpq, pg_dump: libpq, pg_restore: libpq }),
 );
 
-export const isKnownProgram = (path: string): boolean => PROGRAMS.has(posix.basename(path));
+const isKnownProgram = (path: string): boolean => PROGRAMS.has(posix.basename(path));
 
 /** What a command dials, if its program is a known one. `entrypoint` is the program of a command that names none. */
 export function programDiallings(

@@ -65,7 +65,7 @@ export const looksLikeTls = ({ port }: Backend): boolean =>
   (/https|tls|grpcs|wss/i.test(`${port.name} ${port.appProtocol}`) || /443\b/.test(`${port.port} ${port.targetPort}`));
 
 /** `grpc-web` and `grpc-gateway` ports speak HTTP/1.1, so only the bare word counts. */
-export const isGrpc = ({ port }: Backend): boolean => /^grpcs?$/i.test(port?.appProtocol ?? port?.name ?? '');
+const isGrpc = ({ port }: Backend): boolean => /^grpcs?$/i.test(port?.appProtocol ?? port?.name ?? '');
 
 /** Not fatal, since some servers answer gRPC and REST on one port. */
 export function grpcOverHttp1(backend: Backend, why: string, fix: () => FixStep[]): Client['faults'] {

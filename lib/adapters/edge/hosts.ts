@@ -6,7 +6,7 @@ export const isWildcard = (host: string): boolean => host.startsWith('*');
 export const wildcardOf = (host: string): string => host.replace(/^[^.]*/, '*');
 
 /** Whether a gateway's host pattern takes in a name or a narrower pattern. Its `*` spans any number of labels. */
-export const takesIn = (pattern: string, host: string): boolean =>
+const takesIn = (pattern: string, host: string): boolean =>
   pattern === host || (isWildcard(pattern) && host.endsWith(pattern.slice(1)));
 
 /** The hosts that two patterns have in common, if any. */

@@ -41,7 +41,7 @@ const variable = ([name, value]: [string, string | object]) =>
 const volumeName = (index: number) => `volume-${index}`;
 
 /** One container, in pods labelled `app: <app>`. */
-export function podTemplate(app: string, options: PodOptions = {}): PodTemplate {
+function podTemplate(app: string, options: PodOptions = {}): PodTemplate {
   const { containerName = app, image = `registry.example.com/${app}:1.0.0`, command, args, env, envFrom } = options;
   const mounts = options.mounts && Object.entries(options.mounts);
   const container = {
