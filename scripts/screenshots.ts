@@ -5,8 +5,7 @@ import { open } from '@/e2e/browser/fixtures';
 import { chromium } from '@/e2e/lab/tools';
 import { findingPath } from '@/lib/model/paths';
 
-// Text without coloured fringes scales better, and makes smaller files.
-const browser = await browserType.launch({ executablePath: await chromium(), args: ['--disable-lcd-text'] });
+const browser = await browserType.launch({ executablePath: await chromium() });
 const demo = await startDashboard(['--demo']);
 try {
   const { findings } = await demo.posture();
