@@ -56,6 +56,12 @@ export function* estate(from: number, to: number): Generator<kube.Manifest> {
 export const podOf = (index: number, suffix: string) =>
   kube.pod(teamOf(index), `app-${index}`, {
     name: `app-${index}-${suffix}`,
+    podLabels: { 'pod-template-hash': '5d8f' },
+    metadata: {
+      ownerReferences: [
+        { apiVersion: 'apps/v1', kind: 'ReplicaSet', name: `app-${index}-5d8f`, uid: `app-${index}`, controller: true },
+      ],
+    },
     env: Object.fromEntries(range(10).map((each) => [`SETTING_${each}`, `value-${each}`])),
     mounts: { '/certs': kube.fromSecret(`app-${index}-tls`) },
   });

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { statusSentence } from '@/lib/report/summary';
 import { describeFailure } from '@/server/failure';
 import { setCurrentHistory } from '@/server/history/current';
@@ -43,6 +44,8 @@ export async function serve(given: Settings): Promise<number> {
   }
   // As process 1 of a container, Node would ignore these.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(0));
+  // Each judgement leaves the last one as garbage, and on a large machine V8 would let the heap grow fourfold first.
+  setFlagsFromString('--heap-growing-percent=50');
   const scanner = await openScanner(settings, { live: true });
   setCurrentScanner(scanner);
   const history = new History(scanner, resolve(settings.dataDir ?? stateFolder()), (warning) =>
