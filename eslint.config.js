@@ -1,5 +1,5 @@
-import next from 'eslint-config-next/core-web-vitals';
 import { defineConfig, globalIgnores } from 'eslint/config';
+import next from 'eslint-config-next/core-web-vitals';
 import typescript from 'typescript-eslint';
 
 const TESTS = ['**/*.test.{ts,tsx}', 'test/**', 'e2e/**', 'bench/**'];
@@ -23,8 +23,14 @@ export default defineConfig(
   next.map((config) => ({ ...config, files: ['{app,components}/**/*.{ts,tsx}'] })).filter((config) => !config.ignores),
   typescript.configs.strict,
   {
+    plugins: { import: next[0].plugins.import },
+    settings: { 'import/internal-regex': '^@/' },
     rules: {
       eqeqeq: 'error',
+      'import/order': [
+        'error',
+        { groups: ['builtin', 'external', 'internal', 'parent', ['sibling', 'index']], alphabetize: { order: 'asc' } },
+      ],
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
     },
   },

@@ -1,6 +1,6 @@
 // The demo's manifest builders, and small healthy scenarios that a test breaks in one way.
-import * as kube from '@/server/sources/demo/manifests';
 import { DAY, isoTime } from '@/lib/text/time';
+import * as kube from '@/server/sources/demo/manifests';
 import { authority, leaf, type TestCertificate } from './certificates';
 
 export * from '@/server/sources/demo/manifests';

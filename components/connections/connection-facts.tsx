@@ -11,8 +11,8 @@ import { Table } from '@/components/ui/table';
 import type { Basis, TrustPool } from '@/lib/model/connection';
 import { certificatePath } from '@/lib/model/paths';
 import { placeKey, refKey } from '@/lib/model/ref';
-import { capitalise } from '@/lib/text/words';
 import { utcTime } from '@/lib/text/time';
+import { capitalise } from '@/lib/text/words';
 import type { ConnectionView } from '@/lib/views/connection-view';
 
 const BASES: Record<Basis, string> = {

@@ -1,8 +1,8 @@
+import { dump } from 'js-yaml';
 import type { Cluster } from '@/lib/inventory/cluster';
 import type { FixStep, PatchType } from '@/lib/model/finding';
 import type { Ref } from '@/lib/model/ref';
 import { shellCommand } from '@/lib/text/shell';
-import { dump } from 'js-yaml';
 
 /** A kubectl command aimed at the right context and namespace. */
 export function kubectl(cluster: Cluster, namespace: string | undefined, ...words: string[]): string {

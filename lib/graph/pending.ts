@@ -1,7 +1,7 @@
 // Controllers take a moment after an install, and have not run at all on manifests that were only rendered.
-import { yieldsNothing } from '@/lib/material/stored';
 import { groupBy } from '@/lib/collections';
 import { unknown, type Unresolved } from '@/lib/material/references';
+import { yieldsNothing } from '@/lib/material/stored';
 import { describeRef, refKey, type Ref } from '@/lib/model/ref';
 import { MINUTE } from '@/lib/text/time';
 import type { Client, Trust } from './facts/client';

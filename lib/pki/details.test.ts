@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { X509Certificate } from 'node:crypto';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { authority, leaf } from '@/test/certificates';
 import { element, NULL, objectId, octets, sequence } from '@/test/der';

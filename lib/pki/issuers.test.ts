@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { authority, leaf, newKey, type TestCertificate } from '@/test/certificates';
-import { MAX_BLIND_GUESSES } from './limits';
 import { indexIssuers, isSelfSigned, signedBy } from './issuers';
+import { MAX_BLIND_GUESSES } from './limits';
 
 const certificates = (...all: TestCertificate[]) => all.map(({ certificate }) => certificate);
 

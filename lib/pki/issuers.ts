@@ -1,8 +1,8 @@
 import { groupBy } from '@/lib/collections';
+import { memoize } from '@/lib/weak-cache';
 import type { Certificate } from './certificate';
 import { MAX_BLIND_GUESSES, MAX_PATH_LENGTH } from './limits';
 import { signatureHolds } from './signature';
-import { memoize } from '@/lib/weak-cache';
 
 export interface IssuerIndex {
   /** Every indexed certificate that signed this one, apart from itself. The longest-lived comes first. */

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { WeakCache } from '@/lib/weak-cache';
 import { nameSignatureAlgorithm, readAlgorithm } from './algorithms';
 import type { Certificate } from './certificate';
 import { Der, explicit, implicit, INTEGER, SEQUENCE } from './der';
@@ -7,7 +8,6 @@ import { readExtensions } from './extensions';
 import { MAX_CERTIFICATE_BYTES, MAX_SANS } from './limits';
 import { readPublicKey } from './public-key';
 import { Refusals } from './refusal';
-import { WeakCache } from '@/lib/weak-cache';
 
 const UTC_TIME = 0x17;
 const GENERALIZED_TIME = 0x18;

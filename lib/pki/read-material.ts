@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
+import { WeakCache } from '@/lib/weak-cache';
 import { mayBeBinaryMaterial, readBinaryMaterial, unloadable } from './binary-material';
 import { asBuffer } from './der';
 import { MAX_MATERIAL_BYTES } from './limits';
 import type { Material } from './material';
 import { readPemMaterial } from './pem-material';
-import { WeakCache } from '@/lib/weak-cache';
 
 const MARKER = Buffer.from('-----BEGIN ');
 /** How that marker starts in base64, as in a kubeconfig. */

@@ -1,10 +1,10 @@
 import { constants, createPublicKey, verify, type KeyObject } from 'node:crypto';
+import { memoize } from '@/lib/weak-cache';
 import { signatureScheme } from './algorithms';
 import type { Certificate } from './certificate';
 import { SEQUENCE } from './der';
 import { readOutline } from './parse';
 import { readRsaNumbers } from './public-key';
-import { memoize } from '@/lib/weak-cache';
 
 const PSS = { padding: constants.RSA_PKCS1_PSS_PADDING, saltLength: constants.RSA_PSS_SALTLEN_DIGEST };
 const UNIMPLEMENTED = 'x509: cannot verify signature: algorithm unimplemented';

@@ -1,3 +1,4 @@
+import { memoize } from '@/lib/weak-cache';
 import type { Certificate, Purpose } from './certificate';
 import { hostnameError, matchName, namesOf } from './names';
 import { buildPaths, continuePath, ownFault, type Search } from './paths';
@@ -5,7 +6,6 @@ import { policiesHold } from './policies';
 import { createPool } from './pool';
 import { rsaKeyProblem } from './signature';
 import type { Verification, VerifyError, VerifyRequest } from './verification';
-import { memoize } from '@/lib/weak-cache';
 
 type Fault = Omit<VerifyError, 'path'>;
 

@@ -10,10 +10,10 @@ import type { Certificate, PublicKey } from '@/lib/pki/certificate';
 import { isSelfSigned } from '@/lib/pki/issuers';
 import { labelOf } from '@/lib/pki/label';
 import { publicRoots } from '@/lib/pki/public-roots';
-import { memoize } from '@/lib/weak-cache';
 import { warningPeriod, type Policy } from '@/lib/policy';
 import { isoTime } from '@/lib/text/time';
 import { compareText } from '@/lib/text/words';
+import { memoize } from '@/lib/weak-cache';
 import { expiryOf } from './connections';
 
 export const describeKey = ({ algorithm, bits, curve }: PublicKey): string =>

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
+import { certificate } from '@/test/cert-manager';
 import { authority, DAY, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
-import { certificate } from '@/test/cert-manager';
 import { applyFix, findingOf, findingsOf, scan } from '@/test/scan';
 
 const RULE = 'ca-rekey-ahead';

@@ -2,12 +2,12 @@ import { unique } from '@/lib/collections';
 import { isSynced } from '@/lib/drift/classify';
 import { notesOn } from '@/lib/drift/describe';
 import { keepLiveSteps } from '@/lib/drift/keep-live';
+import { instead, patchStep } from '@/lib/fix/kubectl';
 import type { World } from '@/lib/graph/world';
+import { pointerOf } from '@/lib/inventory/paths';
 import { describeOwner } from '@/lib/model/drift';
 import type { FixStep } from '@/lib/model/finding';
 import { describeRef } from '@/lib/model/ref';
-import { instead, patchStep } from '@/lib/fix/kubectl';
-import { pointerOf } from '@/lib/inventory/paths';
 import { code } from '@/lib/text/words';
 import {
   driftedAs,

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
+import { certificate, issuer } from '@/test/cert-manager';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
-import { certificate, issuer } from '@/test/cert-manager';
 import { findingOf, findingsOf, scan, textOf } from '@/test/scan';
 
 const RULE = 'renewal-overdue';

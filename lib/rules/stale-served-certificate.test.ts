@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
-import { authority, leaf } from '@/test/certificates';
-import * as kube from '@/test/objects';
 import type { Observation } from '@/lib/graph/observation';
+import { authority, leaf } from '@/test/certificates';
 import type { TestCertificate } from '@/test/certificates';
+import * as kube from '@/test/objects';
 import { alarms, findingOf, scan, textOf } from '@/test/scan';
 
 const RULE = 'stale-served-certificate';

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
+import { isoTime } from '@/lib/text/time';
 import { authority, DAY } from '@/test/certificates';
 import { webhookFleet } from '@/test/fleet';
 import { admissionWebhook } from '@/test/objects';
 import { scan } from '@/test/scan';
-import { isoTime } from '@/lib/text/time';
 import { overview } from './overview';
 
 const broken = () => admissionWebhook({ name: 'broken', bundle: authority('another-ca').pem });

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isDefined } from '@/lib/collections';
 import type { Desired } from '@/lib/drift/desired';
-import { idleChurn } from '@/lib/graph/churn';
 import type { Evaluation } from '@/lib/evaluate';
+import { idleChurn } from '@/lib/graph/churn';
 import type { Cluster } from '@/lib/inventory/cluster';
 import type { FilePosition } from '@/lib/inventory/object';
 import type { Posture } from '@/lib/model/posture';

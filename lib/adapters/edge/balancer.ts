@@ -1,8 +1,8 @@
 import { ASK_THE_SERVER, unknownServing, type Serving } from '@/lib/graph/serving';
+import type { Cluster } from '@/lib/inventory/cluster';
 import { Service } from '@/lib/inventory/kinds/network';
 import { hasLabels } from '@/lib/inventory/selectors';
 import { describeRef } from '@/lib/model/ref';
-import type { Cluster } from '@/lib/inventory/cluster';
 import type { PodSource } from '@/lib/workloads/workload';
 
 /** On a Service, each makes the cloud's load balancer end TLS with a certificate of its own. */

@@ -1,5 +1,6 @@
 // What Prometheus does with one endpoint's `tlsConfig`.
 import { jsonPointer, patchStep } from '@/lib/fix/kubectl';
+import { provideAnchor } from '@/lib/fix/provide-anchor';
 import type { Client, Remedies, WantedAnchor } from '@/lib/graph/facts/client';
 import { goTlsError } from '@/lib/graph/go-error';
 import type { Cluster } from '@/lib/inventory/cluster';
@@ -9,7 +10,6 @@ import type { Stored } from '@/lib/material/stored';
 import type { FixStep } from '@/lib/model/finding';
 import type { Place } from '@/lib/model/ref';
 import { code } from '@/lib/text/words';
-import { provideAnchor } from '@/lib/fix/provide-anchor';
 import type { ScrapeEndpoint, SecretOrConfigMap } from './kinds';
 
 const SERVICE_ACCOUNT_CA = '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt';

@@ -5,9 +5,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { listen } from '@/e2e/lab/wait';
 import { evaluate } from '@/lib/evaluate';
 import { authority, leaf } from '@/test/certificates';
-import { application, readDesired } from '@/test/read-desired';
 import { folderWith } from '@/test/folder';
 import * as kube from '@/test/objects';
+import { application, readDesired } from '@/test/read-desired';
 
 const TOKEN = 'argo-token-1234';
 const secret = kube.tlsSecret('shop', 'web', [leaf(authority('ca'), ['web.test'])]);

@@ -1,5 +1,5 @@
-import type { Process } from '@/lib/workloads/process';
 import { filesOf } from '@/lib/workloads/files';
+import type { Process } from '@/lib/workloads/process';
 import { environmentOf, flagsOf, type Setting } from '@/lib/workloads/settings';
 
 export const LABEL = 'Traefik';
