@@ -23,6 +23,40 @@ describe('reduceArguments', () => {
     expect(reduceArguments(line.split(' ')).join(' ')).toBe(kept);
   });
 
+  it.each([
+    ['app --password -s3cret --port 1', 'app --password -… --port 1'],
+    ['app --password -secret', 'app --password -…'],
+    ['app --password -my-server', 'app --password -…'],
+    ['app --token --correct-horse', 'app --token -…'],
+    ['app --db-pw -hunter=2', 'app --db-pw -…'],
+    ['app --basic-auth -hunter', 'app --basic-auth -…'],
+    ['redis-cli -a -hunter', 'redis-cli -a -…'],
+    ['app --license -Xk3_a9Qz', 'app --license -…'],
+    ['app login -aGVudGVyMg==', 'app … -…'],
+    ['app --password hunter=2', 'app --password …'],
+    ['app aHVudGVyMg==', 'app …'],
+  ])('takes no credential for a name: %s', (line, kept) => {
+    expect(reduceArguments(line.split(' ')).join(' ')).toBe(kept);
+    expect(script(line)).toBe(kept);
+  });
+
+  it.each([
+    'etcd --client-cert-auth --trusted-ca-file=/pki/ca.crt',
+    'app --enable-token --leader-elect',
+    'app -enable-auth -default-server-tls-secret=edge/default',
+    'psql --password --host db -w -q',
+    'curl -s -fsSLk --tlsv1.2 --http2',
+    'mongod --auth --tlsCAFile /pki/ca.crt',
+    'app -s3-endpoint store:9000 --logLevel',
+  ])('keeps the flags of %s', (line) => {
+    expect(reduceArguments(line.split(' ')).join(' ')).toBe(line);
+  });
+
+  it('does not take the value of -secret for a script, as it would that of -ec', () => {
+    expect(reduceArguments(['app', '-secret', 'correct horse'])).toEqual(['app', '-secret', '…']);
+    expect(reduceArgumentsAfter(['app', '-secret'], ['hunter2'])).toEqual(['…']);
+  });
+
   it('reads a script command by command, without its comments, quotes and line breaks', () => {
     const text =
       '# password: hunter2\nset -e\nPGPASSWORD="hunter 2" exec curl \\\n  --cacert "/trust/ca.crt" https://api/';
@@ -43,6 +77,7 @@ describe('reduceArguments', () => {
 
   it('reads args in the light of the command before them', () => {
     expect(reduceArgumentsAfter(['redis-cli', '-a'], ['hunter2'])).toEqual(['…']);
+    expect(reduceArgumentsAfter(['app', '--password'], ['-s3cret'])).toEqual(['-…']);
     expect(reduceArgumentsAfter(['curl', '--cacert'], ['/trust/roots'])).toEqual(['/trust/roots']);
     expect(reduceArgumentsAfter(['tini', '--'], ['etcdctl'])).toEqual(['etcdctl']);
     expect(reduceArgumentsAfter(['sh', '-c'], ['curl -k https://api'])).toEqual(['curl -k https://api']);

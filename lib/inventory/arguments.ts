@@ -1,7 +1,13 @@
+import { isFlagName, mayTakeCredential } from './flag-names';
 import { DROPPED, reduceSetting } from './settings';
 
 const FLAG = /^(--?[A-Za-z][\w.-]*)(?:=([\s\S]*))?$/;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=([\s\S]*)$/;
+/** What follows the first `=` of a base64 word. */
+const PADDING = /^=?$/;
+const VARIABLE_NAME = /^([A-Z_]+|[a-z_]+)$/;
+/** It keeps its dash, so that a switch before it does not seem to have a value. */
+const DROPPED_FLAG = `-${DROPPED}`;
 const PROGRAM = /^[a-z0-9_./-]{1,80}$/;
 const SHELL_WORD = /(?:"[^"]*"|'[^']*'|[^\s;&|"'])+|[;&|\n]+/g;
 const SHELL_OPERATOR = /^[;&|\n]+$/;
@@ -29,23 +35,34 @@ function scriptWords(script: string): string[] {
   );
 }
 
-function reduceWord(word: string, previous: string | undefined, startsCommand: boolean): string {
+const takesScript = (flag: string): boolean => SCRIPT_FLAG.test(flag) && !mayTakeCredential(flag);
+
+/** `previous` is the word before, as it was kept. */
+function reduceWord(word: string, previous: string, startsCommand: boolean): string {
   if (JOINED_PASSWORD.test(word)) return '-p';
+  const flag = previous.startsWith('-') && !previous.includes('=') ? previous : '';
   const [, name, value] = FLAG.exec(word) ?? ASSIGNMENT.exec(word) ?? [];
-  if (name !== undefined && value !== undefined) return `${name}=${reduceSetting(name, value) ?? DROPPED}`;
-  if (name !== undefined) return name;
-  if (word === COMMAND_END || (startsCommand && PROGRAM.test(word))) return word;
-  const flag = previous?.startsWith('-') && !previous.includes('=') ? previous : '';
-  return reduceSetting(flag, word) || DROPPED;
+  if (name === undefined) {
+    if (word === COMMAND_END || (startsCommand && PROGRAM.test(word))) return word;
+    return reduceSetting(flag, word) || DROPPED;
+  }
+  const hasValue = value !== undefined && !PADDING.test(value);
+  if (name.startsWith('-')) {
+    if (!isFlagName(name, hasValue, flag)) return DROPPED_FLAG;
+  } else if (mayTakeCredential(flag) || (!hasValue && !VARIABLE_NAME.test(name))) {
+    return DROPPED;
+  }
+  return value === undefined ? name : `${name}=${reduceSetting(name, value) ?? DROPPED}`;
 }
 
 function reduceWords(words: readonly string[]): string[] {
   let startsCommand = true;
   let isGrpcurl = false;
+  let reduced = '';
   return words.map((word, index) => {
     isGrpcurl = word !== COMMAND_END && (isGrpcurl || OF_GRPCURL.test(word));
     const isServer = isGrpcurl && SERVER.test(word) && !TAKES_FREE_TEXT.test(words[index - 1] ?? '');
-    const reduced = isServer ? word : reduceWord(word, words[index - 1], startsCommand);
+    reduced = isServer ? word : reduceWord(word, reduced, startsCommand);
     startsCommand = word === COMMAND_END || (startsCommand && (LAUNCHERS.has(word) || ASSIGNMENT.test(word)));
     return reduced;
   });
@@ -59,7 +76,7 @@ export function reduceArguments(words: readonly string[]): string[] {
   const reduced = reduceWords(words);
   return words.map((word, index) => {
     const isScript =
-      /\s/.test(word.trim()) && !word.startsWith('-') && (index === 0 || SCRIPT_FLAG.test(words[index - 1] ?? ''));
+      /\s/.test(word.trim()) && !word.startsWith('-') && (index === 0 || takesScript(words[index - 1] ?? ''));
     return isScript ? reduceWords(scriptWords(word)).join(' ') : (reduced[index] ?? DROPPED);
   });
 }
@@ -67,5 +84,5 @@ export function reduceArguments(words: readonly string[]): string[] {
 /** A container's `args`. When its `command` ends in a flag, the first of them is that flag's value and no program. */
 export function reduceArgumentsAfter(command: readonly string[], args: readonly string[]): string[] {
   const last = command.at(-1) ?? '';
-  return FLAG.test(last) && !SCRIPT_FLAG.test(last) ? reduceArguments([last, ...args]).slice(1) : reduceArguments(args);
+  return FLAG.test(last) && !takesScript(last) ? reduceArguments([last, ...args]).slice(1) : reduceArguments(args);
 }

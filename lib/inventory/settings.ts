@@ -47,12 +47,14 @@ function reduceUrls(text: string): string | undefined {
   return urls.includes(undefined) ? undefined : urls.join(',');
 }
 
+export const namesCredential = (name: string): boolean => CREDENTIAL_NAME.test(name) && !NAMES_A_SECRET.test(name);
+
 /** What may be kept of a value that goes by `name`, if anything. */
 export function reduceSetting(name: string, value: string): string | undefined {
   const text = value.trim();
   if (text.length > LONGEST_SETTING) return undefined;
   if (text === '') return text;
-  if (CREDENTIAL_NAME.test(name) && !NAMES_A_SECRET.test(name)) return undefined;
+  if (namesCredential(name)) return undefined;
   if (ONLY_A_VARIABLE.test(text)) return text;
   if (URL_START.test(text)) return reduceUrls(text);
   if (SWITCH.test(text) || FILE.test(text)) return text;
