@@ -28,10 +28,26 @@ const events = defineKind(
   },
 );
 
+/** Core v1's names for the fields that `events.k8s.io` renamed. */
+const CORE_NAMES: Partial<Record<string, string>> = {
+  note: 'message',
+  regarding: 'involvedObject',
+  deprecatedLastTimestamp: 'lastTimestamp',
+};
+
+const inCoreForm = (raw: Record<string, unknown>): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(raw).map(([name, value]) => [CORE_NAMES[name] ?? name, value]));
+
+/** Both groups serve the same objects under the same names, so an Event that was saved in both forms is stored once. */
 const Event: typeof events = {
   ...events,
-  wants: ({ type, message }) =>
+  alsoIn: 'events.k8s.io',
+  wants: ({ type, note, message = note }) =>
     type !== 'Normal' && typeof message === 'string' && (TLS_ERROR.test(message) || PULL_ERROR.test(message)),
+  read: (raw, context) =>
+    raw.apiVersion === 'v1'
+      ? events.read(raw, context)
+      : { ...events.read(inCoreForm(raw), context), apiVersion: 'v1' },
 };
 
 const timeOf = (written: string | undefined): number | undefined => Date.parse(written ?? '') || undefined;
@@ -80,7 +96,7 @@ const conditionReports = (cluster: Cluster): Report[] =>
 export const reports: Adapter = {
   title: 'Events and conditions',
   assumes:
-    'Only Warning Events of the last hour that hold a TLS or pull error count. One outranks a prediction unless the material or its pods changed after it.',
+    'Only Warning Events of the last hour that hold a TLS or pull error count. One outranks a prediction unless the material or its pods changed after it. Files may hold them as `v1` or `events.k8s.io/v1`.',
   reads: [Event],
   facts: (cluster) => [
     ...cluster.list(Event).map((event) => eventReport(cluster, event)),

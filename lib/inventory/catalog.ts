@@ -13,6 +13,8 @@ export interface Needs {
 /** Everything that is read, and so everything that is kept. */
 export interface Catalog {
   kinds: ReadonlyMap<string, Kind>;
+  /** The same kinds, under the keys of the groups that they are `alsoIn`. */
+  aliases: ReadonlyMap<string, Kind>;
   annotations: ReadonlySet<string>;
   readers: readonly ValueReader[];
   /** Shown each object before and after intake, for what must be opened outside lib/. */
@@ -21,13 +23,16 @@ export interface Catalog {
 
 export function buildCatalog(needs: readonly Needs[]): Catalog {
   const kinds = new Map<string, Kind>();
+  const aliases = new Map<string, Kind>();
   for (const kind of needs.flatMap(({ reads = [] }) => reads)) {
     const key = kindKey(kind);
     if ((kinds.get(key) ?? kind) !== kind) throw new Error(`${key} is declared twice: share one declaration.`);
     kinds.set(key, kind);
+    if (kind.alsoIn) aliases.set(kindKey({ group: kind.alsoIn, kind: kind.kind }), kind);
   }
   return {
     kinds,
+    aliases,
     annotations: new Set(needs.flatMap(({ annotations = [] }) => annotations)),
     readers: needs.flatMap(({ values = [] }) => values),
   };

@@ -133,7 +133,8 @@ function cutDown(raw: Record<string, unknown>, kind: Kind, catalog: Catalog, opt
 /** The one door for untrusted objects: narrows their types, drops undeclared fields and reduces every key. */
 export function intake(raw: unknown, catalog: Catalog, options: IntakeOptions = {}): Intake {
   if (!isRecord(raw) || typeof raw.apiVersion !== 'string' || typeof raw.kind !== 'string') return { type: 'ignored' };
-  const kind = catalog.kinds.get(kindKey({ group: groupOf(raw.apiVersion), kind: raw.kind }));
+  const key = kindKey({ group: groupOf(raw.apiVersion), kind: raw.kind });
+  const kind = catalog.kinds.get(key) ?? catalog.aliases.get(key);
   if (!kind || kind.wants?.(raw) === false) return { type: 'ignored' };
   try {
     const stated = withoutNulls(raw) as typeof raw;

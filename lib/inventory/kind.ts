@@ -33,6 +33,8 @@ export interface ReadContext {
 }
 
 export interface Kind<Body = unknown> extends Resource {
+  /** Another group that serves the same objects. It is never listed, but files may hold its form, which `read` takes too. */
+  alsoIn?: string;
   /** For a kind of which only a few objects matter: whether this is one. */
   wants?(raw: Record<string, unknown>): boolean;
   /** Cuts an object down to the fields in use. Throws a ZodError when one of them has the wrong type. */

@@ -1,7 +1,8 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { catalog } from '@/lib/adapters';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
-import { findingOf, findingsOf, scan, textOf, verdictsOf } from '@/test/scan';
+import { clusterOf, findingOf, findingsOf, scan, textOf, verdictsOf } from '@/test/scan';
 
 const RULE = 'failure-observed';
 const MINUTES = 1 / (24 * 60);
@@ -19,6 +20,34 @@ it('lets a recent Event outrank a prediction of success', () => {
   const posture = scan([...kube.admissionWebhook(), failure('policy.example.com', 10)]);
   expect(posture.connections[0]).toMatchObject({ verdict: 'fails', error: expect.stringContaining(X509) });
   expect(textOf(findingOf(posture, RULE))).toContain('rollout restart deployment/policy');
+});
+
+describe('an Event saved as events.k8s.io/v1', () => {
+  const renamed = ({ message, involvedObject, lastTimestamp, ...rest }: kube.Manifest) => ({
+    ...rest,
+    apiVersion: 'events.k8s.io/v1',
+    note: message,
+    regarding: involvedObject,
+    deprecatedLastTimestamp: lastTimestamp,
+  });
+
+  it.each([
+    [10, 'fails'],
+    [300, 'trusted'],
+  ])('%i minutes ago makes the verdict %s', (minutesAgo, verdict) => {
+    const event = renamed(failure('policy.example.com', minutesAgo));
+    expect(verdictsOf(scan([...kube.admissionWebhook(), event]))).toEqual([verdict]);
+  });
+
+  it('is the same object as its core form, and needs no list of its own', () => {
+    const event = failure('policy.example.com', 10);
+    const contents = (...objects: object[]) => {
+      const cluster = clusterOf(objects);
+      return cluster.kinds().flatMap((kind) => cluster.list(kind));
+    };
+    expect(contents(event, renamed(event))).toStrictEqual(contents(event));
+    expect([...catalog.kinds.values()].filter(({ plural }) => plural === 'events')).toHaveLength(1);
+  });
 });
 
 it.each([
