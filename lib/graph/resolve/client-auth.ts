@@ -1,19 +1,28 @@
 import { fileAt } from '@/lib/workloads/files';
 import type { Process } from '@/lib/workloads/process';
-import { flagsOf } from '@/lib/workloads/settings';
+import { environmentOf, flagsOf, type Setting } from '@/lib/workloads/settings';
 import type { Serving } from '../serving';
 
-/** etcd's name for it, with which etcd demands a certificate of every client. */
-const ETCD_FLAG = 'trusted-ca-file';
-const CLIENT_CA_FLAG = /^(tls[-_.])?client[-_.]?ca([-_.]?(file|path))?$/i;
+const CLIENT_CA = /^(tls[-_.])?client[-_.]?ca([-_.]?(file|path))?$/i;
+/** Behind any other prefix, as in `KAFKA_CLIENT_CA`, it is more likely the CA that one of the program's clients trusts. */
+const SERVER_CLIENT_CA = /(^|_)SERVER_(TLS_)?CLIENT_?CA(_?(FILE|PATH))?$/;
+const OWN_IDENTITY = /^(tls[-_.])?client[-_.]?(cert|key)/i;
 
-/** The pool that a server's flags name for its clients. Most servers also let in a client without a certificate. */
-export function flaggedClientAuth(process: Process): Serving['clientAuth'] {
-  const flags = flagsOf(process);
-  const isEtcd = flags.some(({ name }) => name === 'listen-client-urls');
+function clientCaAmong(settings: readonly Setting[]): Setting | undefined {
+  const setting = settings.find(({ name }) => CLIENT_CA.test(name) || SERVER_CLIENT_CA.test(name));
   // A program with a client certificate of its own may mean the CA that it verifies its server with.
-  if (!isEtcd && flags.some(({ name }) => /^(tls[-_.])?client[-_.]?(cert|key)/i.test(name))) return undefined;
-  const flag = flags.find(({ name }) => (isEtcd ? name === ETCD_FLAG : CLIENT_CA_FLAG.test(name)));
-  const bundle = flag?.text === undefined ? undefined : fileAt(process, flag.text, flag.place);
+  return setting && !settings.some(({ name }) => OWN_IDENTITY.test(name)) ? setting : undefined;
+}
+
+/** The pool that a server's flags or variables name for its clients. Most servers also let in a client without a certificate. */
+export function configuredClientAuth(process: Process): Serving['clientAuth'] {
+  const flags = flagsOf(process);
+  const { variables } = environmentOf(process);
+  const isEtcd = variables.has('ETCD_LISTEN_CLIENT_URLS') || flags.some(({ name }) => name === 'listen-client-urls');
+  // With a trusted CA, etcd demands a certificate of every client, whatever `client-cert-auth` says.
+  const setting = isEtcd
+    ? (flags.find(({ name }) => name === 'trusted-ca-file') ?? variables.get('ETCD_TRUSTED_CA_FILE'))
+    : clientCaAmong([...flags, ...variables.values()]);
+  const bundle = setting?.text ? fileAt(process, setting.text, setting.place) : undefined;
   return bundle?.state === 'found' ? { trust: { bundles: [bundle] }, required: isEtcd } : undefined;
 }

@@ -9,7 +9,7 @@ import { staleFiles } from '@/lib/workloads/stale-mounts';
 import { isRunning, workloadsSelectedBy, type PodSource, type Workload } from '@/lib/workloads/workload';
 import { ASK_THE_SERVER, unknownServing, type Serving } from '../serving';
 import type { World } from '../world';
-import { flaggedClientAuth } from './client-auth';
+import { configuredClientAuth } from './client-auth';
 import { mountedServing, type Wanted } from './mounted-pair';
 
 /** Pods that were made from one template, or the template itself when no pod of it was seen. */
@@ -92,7 +92,7 @@ export function podServing(
     const number = typeof port === 'number' ? port : declaredPort(process, port);
     const known = servers.map((server) => server.serving(process, number)).find(Boolean);
     const serving = known ?? mountedServing(process, wanted);
-    return serving ? { clientAuth: flaggedClientAuth(process), ...serving } : [];
+    return serving ? { clientAuth: configuredClientAuth(process), ...serving } : [];
   });
   const [serving] = prefer(servings, ({ presents }) => presents.type !== 'unknown');
   if (!serving) {
