@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
 import { alarms, connectionOf, findingOf, scan, textOf } from '@/test/scan';
@@ -59,4 +59,37 @@ test('mutual TLS needs a CA', () => {
 test("a Gateway in Istio's own namespace is taken to stand beside its pods", () => {
   const posture = judge(credential, { ...gateway(), metadata: { namespace: 'istio-system', name: 'shop' } });
   expect(connectionOf(posture, 'Gateway', 'shop').verdict).toBe('trusted');
+});
+
+describe('a PASSTHROUGH server', () => {
+  const passing = [proxy, gateway('shop.example.com', 'PASSTHROUGH')];
+  const backend = (name: string) => [
+    kube.tlsSecret('shop', 'own', [leaf(root, [name, 'store.shop.svc'])]),
+    ...kube.server('shop', 'store', 'own'),
+  ];
+  const routed = (destination: object, match?: object) =>
+    kube.object('networking.istio.io/v1', 'VirtualService', 'shop', 'store', {
+      spec: {
+        hosts: ['shop.example.com'],
+        gateways: ['shop'],
+        tls: [{ match: [{ port: 443, sniHosts: ['shop.example.com'], ...match }], route: [{ destination }] }],
+      },
+    });
+
+  test.each([{ host: 'store' }, { host: 'store.shop.svc.cluster.local', port: { number: 443 } }])(
+    'shows callers the certificate of %j',
+    (destination) => {
+      expect(verdictOf(...passing, ...backend('shop.example.com'), routed(destination))).toBe('trusted');
+      expect(verdictOf(...passing, ...backend('other.example.com'), routed(destination))).toBe('fails');
+    },
+  );
+
+  test.each([
+    ['another port', routed({ host: 'store' }, { port: 8443 })],
+    ['the mesh alone', routed({ host: 'store' }, { gateways: ['mesh'] })],
+    ['a host outside', routed({ host: 'store.example.net' })],
+    ['a subset', routed({ host: 'store', subset: 'v2' })],
+  ])('is unknown with a route for %s', (_, route) => {
+    expect(verdictOf(...passing, ...backend('other.example.com'), route)).toBe('unknown');
+  });
 });

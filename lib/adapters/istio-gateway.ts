@@ -1,7 +1,7 @@
 // Istio's own Gateway resource, as opposed to Gateway API's.
-import { addTo, getOrCreate, isDefined, unique, uniqueBy, type NonEmpty } from '@/lib/collections';
+import { getOrCreate, isDefined, unique, uniqueBy } from '@/lib/collections';
 import type { Fact } from '@/lib/graph/facts';
-import { ASK_THE_SERVER, failedServing, unknownServing, type Serving } from '@/lib/graph/serving';
+import { ASK_THE_SERVER, failedServing, unknownServing, type Passthrough, type Serving } from '@/lib/graph/serving';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { fields, integer, list, text, textMap } from '@/lib/inventory/fields';
 import { defineKind, type ObjectOf } from '@/lib/inventory/kind';
@@ -19,17 +19,12 @@ import { serveConfigured } from './edge/certificates';
 import { plainHttp } from './edge/door';
 import { gatewayHostFacts } from './edge/gateway-host';
 import { intersect, isWildcard, oldestFirst, patternsFor } from './edge/hosts';
+import { NETWORKING, passthroughsOf, routedHosts, VirtualService } from './istio-virtual-service';
 
 const LABEL = 'Istio gateway';
-const served = {
-  group: 'networking.istio.io',
-  versions: ['v1', 'v1beta1', 'v1alpha3'],
-  namespaced: true,
-  custom: true,
-};
 
 const IstioGateway = defineKind(
-  { ...served, kind: 'Gateway', plural: 'gateways' },
+  { ...NETWORKING, kind: 'Gateway', plural: 'gateways' },
   {
     spec: fields({
       selector: textMap,
@@ -45,12 +40,6 @@ const IstioGateway = defineKind(
 );
 type IstioGateway = ObjectOf<typeof IstioGateway>;
 
-/** Read for the names that stand behind a Gateway's wildcards. */
-const VirtualService = defineKind(
-  { ...served, kind: 'VirtualService', plural: 'virtualservices' },
-  { spec: fields({ hosts: list(text), gateways: list(text) }) },
-);
-
 /** One host of one of a Gateway's servers. */
 interface Server {
   place: Place;
@@ -59,10 +48,15 @@ interface Server {
   isTls: boolean;
   /** Names the pods that serve it, which several Gateways can share. */
   proxy: string;
+  /** For a `PASSTHROUGH` server, `UNROUTED`. */
   serving: Serving;
 }
 
 const RESET: Serving = { presents: { type: 'nothing', error: 'read: connection reset by peer' } };
+const UNROUTED = unknownServing(
+  'The server passes TLS through, and no VirtualService that was read sends this name to one Service.',
+  ASK_THE_SERVER,
+);
 
 function loadCredential(cluster: Cluster, pointer: Pointer): Resolved<LoadedPair> {
   return andThen(follow(cluster, Secret, pointer), (secret) => {
@@ -85,6 +79,7 @@ function serveTls(
   from: Place,
   { mode = 'PASSTHROUGH', credentialName: name = '' },
 ): Serving {
+  if (mode === 'PASSTHROUGH') return UNROUTED;
   if (!/^(SIMPLE|(OPTIONAL_)?MUTUAL)$/.test(mode) || !/^[\w.-]+$/.test(name)) {
     return unknownServing(`The server is in ${mode} mode, and takes no certificate from a Secret.`, ASK_THE_SERVER);
   }
@@ -143,22 +138,6 @@ function serversOf(cluster: Cluster, gateway: IstioGateway, selected: readonly W
   );
 }
 
-/** The hosts of VirtualServices, by the `namespace/name` of each Gateway that they are bound to. */
-function routedHosts(cluster: Cluster): Map<string, NonEmpty<{ host: string; place: Place }>> {
-  const byGateway = new Map<string, NonEmpty<{ host: string; place: Place }>>();
-  for (const service of cluster.list(VirtualService)) {
-    const place = { ref: cluster.ref(service), field: 'spec.hosts' };
-    const { hosts = [], gateways = [] } = service.spec ?? {};
-    // Its names inside the mesh are not meant for callers from outside.
-    const outside = hosts.filter((host) => host.includes('.') && !/\.svc(\.|$)/.test(host) && !isWildcard(host));
-    for (const gateway of gateways) {
-      const key = gateway.includes('/') ? gateway : `${place.ref.namespace}/${gateway}`;
-      for (const host of outside) addTo(byGateway, key, { host: host.toLowerCase(), place });
-    }
-  }
-  return byGateway;
-}
-
 const socketKey = ({ proxy, port }: Server, host: string): string => `${proxy} ${host}:${port}`;
 
 function* facts(cluster: Cluster): Iterable<Fact> {
@@ -176,6 +155,7 @@ function* facts(cluster: Cluster): Iterable<Fact> {
   const bySocket = new Map(servers.toReversed().map((server) => [socketKey(server, server.host), server]));
   const secured = new Set(servers.filter(({ isTls }) => isTls).map(({ proxy, host }) => `${proxy} ${host}`));
   const routed = routedHosts(cluster);
+  const passthroughTo = passthroughsOf(cluster);
   const entrances = servers.flatMap((server) => {
     const behind = isWildcard(server.host) ? (routed.get(qualifiedName(server.place.ref)) ?? []) : [];
     return [server, ...behind.filter(({ host }) => intersect(server.host, host))].map(({ host, place }) => ({
@@ -189,12 +169,14 @@ function* facts(cluster: Cluster): Iterable<Fact> {
     (each) => `${describeRef(each.place.ref)} ${socketKey(each.server, each.host)}`,
   )) {
     const { port, isTls, proxy } = server;
-    const serve = (name: string): Serving =>
-      (
+    const serve = (name: string): Serving | Passthrough => {
+      const chosen =
         patternsFor(name)
           .map((pattern) => bySocket.get(socketKey(server, pattern)))
-          .find(isDefined) ?? server
-      ).serving;
+          .find(isDefined) ?? server;
+      if (chosen.serving !== UNROUTED) return chosen.serving;
+      return passthroughTo(qualifiedName(chosen.place.ref), port, name) ?? UNROUTED;
+    };
     const isCalled = isTls || !patternsFor(host).some((pattern) => secured.has(`${proxy} ${pattern}`));
     const gateway = qualifiedName(server.place.ref);
     yield* gatewayHostFacts(
@@ -206,7 +188,8 @@ function* facts(cluster: Cluster): Iterable<Fact> {
 
 export const istioGateways: Adapter = {
   title: 'Istio Gateway',
-  assumes: "Callers reach the gateway directly, on the port that the server names. Hops into the mesh are Istio's own.",
+  assumes:
+    "Callers reach the gateway directly, on the port that the server names. Hops into the mesh are Istio's own. A `PASSTHROUGH` server is followed where a VirtualService sends the name to one Service, without a subset, and is otherwise `unknown`.",
   reads: [IstioGateway, VirtualService],
   annotations: BALANCER_ANNOTATIONS,
   facts,
