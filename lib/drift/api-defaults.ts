@@ -9,6 +9,7 @@ const DEFAULTS: Record<string, Record<string, unknown>> = {
   certificateRefs: { kind: 'Secret' },
   clientCertificateRef: { kind: 'Secret' },
   backendRefs: { kind: 'Service', weight: 1 },
+  parentRef: { kind: 'Gateway', group: 'gateway.networking.k8s.io' },
   parentRefs: { kind: 'Gateway', group: 'gateway.networking.k8s.io' },
   issuerRef: { kind: 'Issuer', group: 'cert-manager.io' },
   endpoints: { scheme: 'http' },

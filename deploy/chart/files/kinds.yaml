@@ -7,7 +7,8 @@ namespaced:
   'cert-manager.io': [certificates, issuers]
   'discovery.k8s.io': [endpointslices]
   'fleet.cattle.io': [bundledeployments]
-  'gateway.networking.k8s.io': [backendtlspolicies, gateways, grpcroutes, httproutes, referencegrants, tlsroutes]
+  'gateway.networking.k8s.io':
+    [backendtlspolicies, gateways, grpcroutes, httproutes, listenersets, referencegrants, tlsroutes]
   'helm.toolkit.fluxcd.io': [helmreleases]
   'install.armadaproject.io': [executors]
   'kustomize.toolkit.fluxcd.io': [kustomizations]

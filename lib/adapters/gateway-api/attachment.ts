@@ -1,12 +1,21 @@
-// Which routes attach to which listeners, and for which hosts.
+// Which ListenerSets attach to which Gateways, and which routes to which listeners, for which hosts.
 import { groupBy, isDefined, unique } from '@/lib/collections';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { Namespace } from '@/lib/inventory/kinds/network';
+import type { KubeObject } from '@/lib/inventory/object';
 import { matchesSelector } from '@/lib/inventory/selectors';
-import { qualifiedName } from '@/lib/model/ref';
+import { localKey } from '@/lib/model/ref';
 import { ANY_HOST } from '../edge/gateway-host';
 import { intersect, oldestFirst } from '../edge/hosts';
-import { GROUP, ROUTE_KINDS, type ParentRef, type Route } from './kinds';
+import {
+  GROUP,
+  ListenerSet,
+  ROUTE_KINDS,
+  type AllowedNamespaces,
+  type Gateway,
+  type ParentRef,
+  type Route,
+} from './kinds';
 import type { GatewayListener } from './listeners';
 
 export interface Attachment {
@@ -16,15 +25,36 @@ export interface Attachment {
   hosts: string[];
 }
 
-function admitsNamespace(cluster: Cluster, { spec, gateway }: GatewayListener, namespace = ''): boolean {
-  const { from = 'Same', selector } = spec.allowedRoutes?.namespaces ?? {};
-  if (from !== 'Selector') return from === 'All' || (from === 'Same' && namespace === gateway.metadata.namespace);
+function admitsNamespace(
+  cluster: Cluster,
+  owner: KubeObject,
+  { from, selector }: AllowedNamespaces,
+  namespace = '',
+): boolean {
+  if (from !== 'Selector') return from === 'All' || (from === 'Same' && namespace === owner.metadata.namespace);
   const object = cluster.get(Namespace, undefined, namespace);
-  // Without the Namespace its labels are not known, and the route was written to attach.
+  // Without the Namespace its labels are not known, and the object was written to attach.
   return (
     !object || matchesSelector({ ...object.metadata.labels, 'kubernetes.io/metadata.name': namespace }, selector ?? {})
   );
 }
+
+/** The ListenerSets that a Gateway lets add to its listeners, in order of precedence. By default it lets none. */
+export function listenerSetsOf(cluster: Cluster, gateway: Gateway): ListenerSet[] {
+  const allowed = gateway.spec?.allowedListeners?.namespaces;
+  if (!allowed) return [];
+  return cluster
+    .list(ListenerSet)
+    .filter(({ metadata, spec }) => {
+      const { kind = 'Gateway', namespace = metadata.namespace, name } = spec?.parentRef ?? {};
+      const isChild = kind === 'Gateway' && namespace === gateway.metadata.namespace && name === gateway.metadata.name;
+      return isChild && admitsNamespace(cluster, gateway, allowed, metadata.namespace);
+    })
+    .sort(oldestFirst);
+}
+
+const admitsRoute = (cluster: Cluster, { spec, owner }: GatewayListener, { metadata }: Route): boolean =>
+  admitsNamespace(cluster, owner, { from: 'Same', ...spec.allowedRoutes?.namespaces }, metadata.namespace);
 
 function admitsKind({ spec }: GatewayListener, { kind }: Route): boolean {
   const { kinds = [] } = spec.allowedRoutes ?? {};
@@ -44,17 +74,16 @@ function sharedHosts(route: Route, { hostname }: GatewayListener): string[] {
 
 /** Oldest route first, which is the one that wins a conflict. */
 export function attachmentsOf(cluster: Cluster, listeners: readonly GatewayListener[]): Attachment[] {
-  const byGateway = groupBy(listeners, ({ gateway }) => qualifiedName(gateway.metadata));
+  const byOwner = groupBy(listeners, ({ place }) => localKey(place.ref));
   const routes = ROUTE_KINDS.flatMap((kind) => cluster.list(kind)).sort(oldestFirst);
   return routes.flatMap((route) => {
     const selected = (route.spec?.parentRefs ?? []).flatMap((parent) => {
       const { group = GROUP, kind = 'Gateway', namespace = route.metadata.namespace, name = '' } = parent;
-      const candidates =
-        group === GROUP && kind === 'Gateway' ? byGateway.get(qualifiedName({ namespace, name })) : undefined;
+      const candidates = group === GROUP ? byOwner.get(localKey({ kind, namespace, name })) : undefined;
       return candidates?.filter((listener) => isSelected(listener, parent)) ?? [];
     });
     return unique(selected)
-      .filter((listener) => admitsKind(listener, route) && admitsNamespace(cluster, listener, route.metadata.namespace))
+      .filter((listener) => admitsKind(listener, route) && admitsRoute(cluster, listener, route))
       .map((listener) => ({ route, listener, hosts: sharedHosts(route, listener) }))
       .filter(({ hosts }) => hosts.length > 0);
   });

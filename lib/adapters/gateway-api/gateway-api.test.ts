@@ -189,3 +189,46 @@ describe('BackendTLSPolicy', () => {
     expect(alarms(judge(behind))).toEqual([]);
   });
 });
+
+describe('ListenerSets', () => {
+  const HOST = 'shop.example.com';
+  const own = leaf(root, [HOST]);
+  const parent = (from = 'All', spec?: object) =>
+    gateway([https()], { allowedListeners: { namespaces: { from } }, ...spec });
+  const set = (certificate: object = { name: 'own' }) =>
+    custom('ListenerSet', 'shop', 'shop', {
+      parentRef: { name: 'public', namespace: 'edge' },
+      listeners: [https({ hostname: HOST }, certificate)],
+    });
+  const team = [...base, kube.namespace('shop'), kube.tlsSecret('shop', 'own', [own]), otherGrant];
+  const attached = custom('HTTPRoute', 'shop', 'shop', { parentRefs: [{ kind: 'ListenerSet', name: 'shop' }] });
+  const served = (objects: kube.Manifest[]) => fronts(objects).map(({ presented }) => presented?.chain[0]);
+
+  test('a route attaches to one, which serves a Secret of its own namespace', () => {
+    expect(served([...team, parent(), set(), attached])).toEqual([own.sha256]);
+    expect(alarms(judge([...team, parent(), set(), attached]))).toEqual([]);
+  });
+
+  test("its exact host is chosen before the Gateway's wildcard", () => {
+    expect(served([...team, parent(), set(), route()])).toEqual([own.sha256]);
+  });
+
+  test.each([
+    ['says nothing', gateway([https()])],
+    ['allows its own namespace', parent('Same')],
+  ])('it has no effect on a Gateway that %s', (_, refusing) => {
+    expect(served([...team, refusing, set(), route()])).toEqual([wildcard.sha256]);
+  });
+
+  test('it needs a grant of its own', () => {
+    const objects = [...team, parent(), set({ name: 'wildcard', namespace: 'edge' }), attached];
+    expect(verdicts(objects)).toEqual(['fails']);
+    expect(verdicts(fixed(objects, 'reference-not-permitted'))).toEqual(['trusted']);
+  });
+
+  test("the Gateway's client CA is looked for beside the Gateway", () => {
+    const tls = { frontend: { default: { validation: { caCertificateRefs: [{ name: 'callers' }] } } } };
+    const callers = kube.configMap('edge', 'callers', { 'ca.crt': root.pem });
+    expect(alarms(judge([...team, callers, parent('All', { tls }), set(), attached]))).toEqual([]);
+  });
+});

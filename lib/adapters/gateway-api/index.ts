@@ -7,10 +7,10 @@ import type { Adapter } from '../adapter';
 import { ISSUER_ANNOTATIONS } from '../edge/certificates';
 import { gatewayHostFacts } from '../edge/gateway-host';
 import { patternsFor } from '../edge/hosts';
-import { attachmentsOf, type Attachment } from './attachment';
+import { attachmentsOf, listenerSetsOf, type Attachment } from './attachment';
 import { backendsOf } from './backends';
 import { hopsOf } from './hops';
-import { BackendTlsPolicy, Gateway, ReferenceGrant, ROUTE_KINDS, type Route } from './kinds';
+import { BackendTlsPolicy, Gateway, ListenerSet, ReferenceGrant, ROUTE_KINDS, type Route } from './kinds';
 import { CERTIFICATE_MAP, listenersOf, serveListener, type GatewayListener } from './listeners';
 
 /** A host that a route, or a listener without routes, brings to a port. */
@@ -78,7 +78,11 @@ const clientAuthFaults = (cluster: Cluster, { clientAuth }: GatewayListener): Fa
   );
 
 function* facts(cluster: Cluster): Iterable<Fact> {
-  const listeners = cluster.list(Gateway).flatMap((gateway) => listenersOf(cluster, gateway));
+  const listeners = cluster
+    .list(Gateway)
+    .flatMap((gateway) =>
+      [gateway, ...listenerSetsOf(cluster, gateway)].flatMap((owner) => listenersOf(cluster, gateway, owner)),
+    );
   const attachments = attachmentsOf(cluster, listeners);
   const entrances = uniqueBy(
     entrancesOf(cluster, listeners, attachments),
@@ -107,8 +111,8 @@ function* facts(cluster: Cluster): Iterable<Fact> {
 export const gatewayApi: Adapter = {
   title: 'Gateway API',
   assumes:
-    'The implementation follows the specification, and callers reach the Gateway directly. ListenerSets are not read.',
-  reads: [Gateway, ...ROUTE_KINDS, ReferenceGrant, BackendTlsPolicy],
+    'The implementation follows the specification, and callers reach the Gateway directly. A ListenerSet is judged only if its Gateway was read and allows it. The experimental XListenerSet is not read.',
+  reads: [Gateway, ListenerSet, ...ROUTE_KINDS, ReferenceGrant, BackendTlsPolicy],
   annotations: [CERTIFICATE_MAP, ...ISSUER_ANNOTATIONS],
   facts,
 };

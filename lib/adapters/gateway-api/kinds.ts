@@ -18,6 +18,9 @@ export type ObjectRef = z.output<typeof objectRef>;
 
 const validation = fields({ caCertificateRefs: list(objectRef), mode: text });
 
+const namespaces = fields({ from: text, selector: labelSelector });
+export type AllowedNamespaces = z.output<typeof namespaces>;
+
 const listener = fields({
   name: text,
   hostname: text,
@@ -25,16 +28,19 @@ const listener = fields({
   protocol: text,
   tls: fields({ mode: text, certificateRefs: list(objectRef), frontendValidation: validation }),
   allowedRoutes: fields({
-    namespaces: fields({ from: text, selector: labelSelector }),
+    namespaces,
     kinds: list(fields({ kind: text })),
   }),
 });
 export type ListenerSpec = z.output<typeof listener>;
 
+const status = fields({ listeners: list(fields({ name: text, conditions })) });
+
 export const Gateway = defineKind(resource('Gateway', 'gateways', 'v1', 'v1beta1'), {
   spec: fields({
     gatewayClassName: text,
     listeners: list(listener),
+    allowedListeners: fields({ namespaces }),
     tls: fields({
       frontend: fields({
         default: fields({ validation }),
@@ -43,9 +49,15 @@ export const Gateway = defineKind(resource('Gateway', 'gateways', 'v1', 'v1beta1
       backend: fields({ clientCertificateRef: objectRef }),
     }),
   }),
-  status: fields({ listeners: list(fields({ name: text, conditions })) }),
+  status,
 });
 export type Gateway = ObjectOf<typeof Gateway>;
+
+export const ListenerSet = defineKind(resource('ListenerSet', 'listenersets', 'v1'), {
+  spec: fields({ parentRef: objectRef, listeners: list(listener) }),
+  status,
+});
+export type ListenerSet = ObjectOf<typeof ListenerSet>;
 
 const parentRef = objectRef.extend({ sectionName: text.optional(), port: integer.optional() });
 export type ParentRef = z.output<typeof parentRef>;

@@ -10,12 +10,14 @@ import { covers, followServingSecret, serveConfigured } from '../edge/certificat
 import { plainHttp } from '../edge/door';
 import { ANY_HOST } from '../edge/gateway-host';
 import { caBundles, permitted } from './grants';
-import type { Gateway, ListenerSpec } from './kinds';
+import type { Gateway, ListenerSet, ListenerSpec } from './kinds';
 
 export const CERTIFICATE_MAP = 'networking.gke.io/certmap';
 
 export interface GatewayListener {
   gateway: Gateway;
+  /** Where it is written. */
+  owner: Gateway | ListenerSet;
   spec: ListenerSpec;
   place: Place;
   label: string;
@@ -34,12 +36,11 @@ const INVALID: Serving = { presents: { type: 'nothing', error: 'read: connection
 
 function pairsOf(
   cluster: Cluster,
-  gateway: Gateway,
+  owner: GatewayListener['owner'],
   spec: ListenerSpec,
   { ref, field }: Place,
 ): Resolved<LoadedPair>[] {
-  if (annotationOf(gateway, CERTIFICATE_MAP)) return [];
-  const status = gateway.status?.listeners?.find(({ name }) => name === spec.name);
+  const status = owner.status?.listeners?.find(({ name }) => name === spec.name);
   const isRefused = status?.conditions?.some(({ reason }) => reason === 'RefNotPermitted');
   return (spec.tls?.certificateRefs ?? []).map((written, index) => {
     const { kind = 'Secret' } = written;
@@ -51,7 +52,7 @@ function pairsOf(
       written,
       isRefused,
     );
-    return andThen(pointer, (allowed) => followServingSecret(cluster, gateway, allowed));
+    return andThen(pointer, (allowed) => followServingSecret(cluster, owner, allowed));
   });
 }
 
@@ -71,7 +72,8 @@ function clientAuthOf(
         ? ['spec.tls.frontend.default.validation', byDefault.validation]
         : [`${field}.tls.frontendValidation`, spec.tls?.frontendValidation];
   if (!validation?.caCertificateRefs?.length || validation.mode === 'AllowInsecureFallback') return undefined;
-  const bundles = caBundles(cluster, { ref, field: `${at}.caCertificateRefs` }, validation.caCertificateRefs);
+  const holder = index >= 0 || byDefault ? cluster.ref(gateway) : ref;
+  const bundles = caBundles(cluster, { ref: holder, field: `${at}.caCertificateRefs` }, validation.caCertificateRefs);
   return { trust: { bundles }, required: true };
 }
 
@@ -81,21 +83,22 @@ function modeOf({ protocol, tls }: ListenerSpec): GatewayListener['mode'] | unde
   return tls?.mode === 'Passthrough' ? 'passthrough' : 'terminate';
 }
 
-export function listenersOf(cluster: Cluster, gateway: Gateway): GatewayListener[] {
-  return (gateway.spec?.listeners ?? []).flatMap((spec, index) => {
+export function listenersOf(cluster: Cluster, gateway: Gateway, owner: GatewayListener['owner']): GatewayListener[] {
+  return (owner.spec?.listeners ?? []).flatMap((spec, index) => {
     const mode = modeOf(spec);
     if (!mode || spec.port === undefined) return [];
-    const place = { ref: cluster.ref(gateway), field: `spec.listeners[${index}]` };
+    const place = { ref: cluster.ref(owner), field: `spec.listeners[${index}]` };
     const terminates = mode === 'terminate';
     return {
       gateway,
+      owner,
       spec,
       place,
       mode,
-      label: `Gateway ${qualifiedName(place.ref)}`,
+      label: `Gateway ${qualifiedName(gateway.metadata)}`,
       hostname: spec.hostname?.toLowerCase() || ANY_HOST,
       port: spec.port,
-      pairs: terminates ? pairsOf(cluster, gateway, spec, place) : [],
+      pairs: terminates && !annotationOf(gateway, CERTIFICATE_MAP) ? pairsOf(cluster, owner, spec, place) : [],
       clientAuth: terminates ? clientAuthOf(cluster, gateway, spec, place) : undefined,
     };
   });
