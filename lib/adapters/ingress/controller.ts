@@ -7,6 +7,7 @@ import { ConfigMap } from '@/lib/inventory/kinds/storage';
 import { Deployment } from '@/lib/inventory/kinds/workloads';
 import { followTlsSecret } from '@/lib/material/key-pair';
 import type { Pointer } from '@/lib/material/references';
+import type { Place } from '@/lib/model/ref';
 import type { Process } from '@/lib/workloads/process';
 import { flagOf, type Setting } from '@/lib/workloads/settings';
 import type { Backend, Hop } from '../edge/backend';
@@ -35,10 +36,19 @@ export interface Site {
 /** What a controller makes of a site's Ingresses. */
 export interface Behaviour {
   door(claim: Claim): Door;
+  /** Hosts that it answers for besides those of the Ingresses' specs. */
+  moreClaims?: readonly Claim[];
   /** Undefined when the controller does not dial this backend itself. */
   hop(ingress: Ingress, backend: Backend): Hop | undefined;
   /** Whatever else is wrong with an Ingress. */
   faults?(ingress: Ingress): Fact[];
+}
+
+/** The hosts that a controller's own resources bring to one of its installations. */
+export interface Entrances {
+  site: Site;
+  role: string;
+  doors: { declaredAt: Place; host: string; door: Door }[];
 }
 
 export interface Controller extends Needs {
@@ -54,6 +64,8 @@ export interface Controller extends Needs {
   /** Orders Ingresses that were created in the same second. */
   breakTie?(a: Ingress, b: Ingress): number;
   behaviour(site: Site): Behaviour;
+  /** `sites` are those where it serves Ingresses. */
+  entrances?(cluster: Cluster, sites: readonly Site[]): Entrances[];
 }
 
 export const controllerUnseen = (label: string): Serving =>

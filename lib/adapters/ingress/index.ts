@@ -5,8 +5,8 @@ import type { Adapter } from '../adapter';
 import { backendClient } from '../edge/backend';
 import { BALANCER_ANNOTATIONS, balancerBefore, servicesOf } from '../edge/balancer';
 import { ISSUER_ANNOTATIONS } from '../edge/certificates';
-import { doorFacts } from '../edge/door';
-import type { Controller, Site } from './controller';
+import { doorFacts, type Door } from '../edge/door';
+import type { Controller, Entrances, Site } from './controller';
 import { Ingress, IngressClass } from './kinds';
 import { CONTROLLERS, DEFAULT_CLASS, LEGACY_CLASS, sitesOf } from './sites';
 import { backendsOf } from './spec';
@@ -29,11 +29,13 @@ function proxyBefore({ cluster, process, ingresses }: Site): Serving | undefined
   );
 }
 
+const doorOf = (proxy: Serving): Door => ({ expectsTls: true, secure: () => proxy, plain: () => proxy });
+
 function* siteFacts({ label, behaviour }: Controller, site: Site): Iterable<Fact> {
-  const { door, hop, faults } = behaviour(site);
+  const { door, hop, faults, moreClaims = [] } = behaviour(site);
   const proxy = proxyBefore(site);
-  for (const claim of [...site.claims.values()].flat()) {
-    const met = proxy ? { expectsTls: true, secure: () => proxy, plain: () => proxy } : door(claim);
+  for (const claim of [...site.claims.values(), moreClaims].flat()) {
+    const met = proxy ? doorOf(proxy) : door(claim);
     yield* doorFacts(met, { declaredAt: claim.place, host: claim.host, label }, 'Ingress');
   }
   for (const ingress of site.ingresses) {
@@ -45,10 +47,15 @@ function* siteFacts({ label, behaviour }: Controller, site: Site): Iterable<Fact
   }
 }
 
+function* entranceFacts({ label }: Controller, { site, role, doors }: Entrances): Iterable<Fact> {
+  const proxy = proxyBefore(site);
+  for (const { door, ...at } of doors) yield* doorFacts(proxy ? doorOf(proxy) : door, { ...at, label }, role);
+}
+
 export const ingresses: Adapter = {
   title: 'Ingress (ingress-nginx, F5 NGINX, Traefik, AWS ALB, GKE)',
   assumes:
-    'Callers reach the controller directly, unless its Service or another Ingress shows a load balancer that ends TLS. Any other controller serves the Secret that an Ingress lists for a host.',
+    'Callers reach the controller directly, unless its Service or another Ingress shows a load balancer that ends TLS. Any other controller serves the Secret that an Ingress lists for a host. An ingress-nginx `server-alias` is called over TLS if its Ingress lists it in `spec.tls` or its host has a certificate for it. Of a Traefik IngressRoute, the `Host` rules on the entry points `web`, `websecure`, `http` and `https` are judged. Its backends, IngressRouteTCP, the client authentication of TLSOptions, and hosts given as regular expressions are not.',
   reads: [Ingress, IngressClass, ...CONTROLLERS.flatMap(({ reads = [] }) => reads)],
   annotations: [
     LEGACY_CLASS,
@@ -58,6 +65,11 @@ export const ingresses: Adapter = {
     ...CONTROLLERS.flatMap(({ annotations = [] }) => annotations),
   ],
   *facts(cluster) {
-    for (const { controller, site } of sitesOf(cluster)) yield* siteFacts(controller, site);
+    const sites = sitesOf(cluster);
+    for (const { controller, site } of sites) yield* siteFacts(controller, site);
+    for (const controller of CONTROLLERS) {
+      const own = sites.filter((each) => each.controller === controller).map(({ site }) => site);
+      for (const entrances of controller.entrances?.(cluster, own) ?? []) yield* entranceFacts(controller, entrances);
+    }
   },
 };

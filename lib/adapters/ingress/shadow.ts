@@ -18,7 +18,11 @@ export interface Decision {
  * What a host's callers meet when another Ingress decides its certificate. The loser is only shadowed if its own
  * certificate would do and is not the one served: sharing a host and a certificate is how paths are split.
  */
-export function overruled(host: string, own: TlsEntry | undefined, { by, serving, ...reason }: Decision): Serving {
+export function overruled(
+  host: string,
+  own: Pick<TlsEntry, 'place' | 'pair'> | undefined,
+  { by, serving, ...reason }: Decision,
+): Serving {
   if (own?.pair?.state !== 'found' || !covers(own.pair.value, host)) return serving;
   const isUncertain = serving.presents.type === 'unknown' && !serving.faults;
   if (isUncertain || leafServed(serving)?.sha256 === own.pair.value.chain[0].sha256) return serving;

@@ -193,3 +193,48 @@ describe('Ingresses that share a host', () => {
     expect(objectsOf(findingOf(posture, 'reference-missing'))).toContain('Ingress/shop');
   });
 });
+
+describe('server-alias', () => {
+  const ALIAS = 'www.example.com';
+  const aliased = (names: string[], written = ALIAS) =>
+    kube.ingressHost({ chain: [leaf(root, names)] }).map((each) =>
+      each.kind === 'Ingress'
+        ? {
+            ...each,
+            metadata: { ...each.metadata, annotations: { 'nginx.ingress.kubernetes.io/server-alias': written } },
+          }
+        : each,
+    );
+  const verdicts = (objects: kube.Manifest[]) =>
+    connectionsOf(judge(objects), 'Ingress', 'shop')
+      .filter(({ role }) => role === 'Ingress')
+      .map(({ name, verdict }) => `${name} ${verdict}`)
+      .sort();
+
+  test("gets its host's certificate, and a pattern or a rule's host is no alias", () => {
+    expect(verdicts(aliased([HOST, ALIAS], `~^www\\d+$, ${ALIAS},${HOST}`))).toEqual([
+      `${HOST} trusted`,
+      `${ALIAS} trusted`,
+    ]);
+  });
+
+  test('is for plain HTTP when nothing gives it a certificate', () => {
+    expect(verdicts(aliased([HOST]))).toEqual([`${HOST} trusted`, `${ALIAS} plaintext`]);
+    expect(alarms(judge(aliased([HOST])))).toEqual([]);
+  });
+
+  test('does not get a Secret of its own', () => {
+    const tls = [
+      { hosts: [HOST], secretName: 'shop-tls' },
+      { hosts: [ALIAS], secretName: 'www' },
+    ];
+    const objects = [...withSpec(aliased([HOST]), { tls }), kube.tlsSecret('shop', 'www', [leaf(root, [ALIAS])])];
+    expect(verdicts(objects)).toEqual([`${HOST} trusted`, `${ALIAS} fails`]);
+    expect(objectsOf(findingOf(judge(objects), 'name-not-covered'))).toContain('Secret/shop-tls');
+  });
+
+  test('needs no rule, when spec.tls lists it beside a rule for all hosts', () => {
+    const spec = { tls: [{ hosts: [HOST, ALIAS], secretName: 'shop-tls' }], rules: [{ host: HOST }, {}] };
+    expect(verdicts(withSpec(aliased([HOST, ALIAS]), spec))).toEqual([`${HOST} trusted`, `${ALIAS} trusted`]);
+  });
+});

@@ -15,6 +15,7 @@ import { wildcardOf } from '../../edge/hosts';
 import { controllerUnseen, serveFlaggedSecret, standIn, type Site } from '../controller';
 import { overruled } from '../shadow';
 import { entryListing, entryMeantFor, perHost, withOwnFix, type Claim, type TlsEntry } from '../spec';
+import type { Alias } from './aliases';
 import { isCanary, LABEL } from './settings';
 
 const FAKE: Serving = {
@@ -81,6 +82,9 @@ export interface Certificates {
   /** The Ingress that decides a host's certificate, if any does. */
   deciderOf(host: string): Claim | undefined;
   serve(claim: Claim): Serving;
+  /** Whether an alias was given a certificate, or meant to be. */
+  securesAlias(alias: Alias): boolean;
+  serveAlias(alias: Alias): Serving;
 }
 
 export function certificatesOf(site: Site): Certificates {
@@ -91,19 +95,41 @@ export function certificatesOf(site: Site): Certificates {
     ),
   );
   const deciderOf = (host: string): Claim | undefined => contenders(host)[0] ?? contenders(wildcardOf(host))[0];
-  return {
-    deciderOf,
-    serve(claim) {
-      const decider = deciderOf(claim.host);
-      if (!decider) {
-        const isIgnored =
-          !claim.hasRule && isDefined(valueOf(entryOf(claim)?.pair)) && isKnownToMiss(fallback, claim.host);
-        return isIgnored ? withFault(fallback, needsRule(site, claim)) : withOwnFix(site.cluster, claim, fallback);
-      }
-      const serving = withOwnFix(site.cluster, decider, serveOwn(site, decider, fallback));
-      if (decider === claim || isCanary(claim.ingress)) return serving;
-      const by = (entryOf(decider) ?? decider.tls[0] ?? decider).place;
-      return overruled(claim.host, entryOf(claim), { by, serving, why: OLDEST_WINS });
-    },
+
+  function serve(claim: Claim): Serving {
+    const decider = deciderOf(claim.host);
+    if (!decider) {
+      const isIgnored =
+        !claim.hasRule && isDefined(valueOf(entryOf(claim)?.pair)) && isKnownToMiss(fallback, claim.host);
+      return isIgnored ? withFault(fallback, needsRule(site, claim)) : withOwnFix(site.cluster, claim, fallback);
+    }
+    const serving = withOwnFix(site.cluster, decider, serveOwn(site, decider, fallback));
+    if (decider === claim || isCanary(claim.ingress)) return serving;
+    const by = (entryOf(decider) ?? decider.tls[0] ?? decider).place;
+    return overruled(claim.host, entryOf(claim), { by, serving, why: OLDEST_WINS });
+  }
+
+  const ownPair = (host: string): TlsEntry['pair'] => {
+    const [decider] = contenders(host);
+    return decider && entryOf(decider)?.pair;
   };
+  const isCovered = ({ claim, of }: Alias): boolean => {
+    const pair = valueOf(ownPair(of.host));
+    return pair !== undefined && accepts(pair, claim.host);
+  };
+
+  /** An alias gets its host's certificate if that covers it, whatever `spec.tls` lists for it. */
+  function serveAlias(alias: Alias): Serving {
+    const { claim, of } = alias;
+    const pair = ownPair(of.host);
+    if (isCovered(alias) || pair?.state === 'unknown') return serve(of);
+    const [wildcard] = contenders(wildcardOf(claim.host));
+    if (wildcard) return serve(wildcard);
+    if (pair?.state !== 'found') return pair ? serve(of) : fallback;
+    const isMissed = entryListing(claim) !== undefined || isKnownToMiss(fallback, claim.host);
+    return isMissed ? withFault(standIn(site, fallback, FAKE), notCovered(pair.value, claim.host)) : fallback;
+  }
+
+  const securesAlias = (alias: Alias): boolean => entryListing(alias.claim) !== undefined || isCovered(alias);
+  return { deciderOf, serve, securesAlias, serveAlias };
 }

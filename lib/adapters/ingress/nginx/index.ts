@@ -10,6 +10,7 @@ import { plainHttp, withFault, type Door } from '../../edge/door';
 import type { Behaviour, Controller, Site, WantedClass } from '../controller';
 import type { Ingress } from '../kinds';
 import { backendsOf, listHostStep, perHost, type Claim } from '../spec';
+import { aliasesOf } from './aliases';
 import { hopOf, protocolOf, setProtocol } from './backends';
 import { certificatesOf } from './certificates';
 import { clientAuthOf } from './client-auth';
@@ -74,7 +75,8 @@ function hostSettings(site: Site, host: string): HostSettings {
 
 function behaviour(site: Site): Behaviour {
   const certificates = certificatesOf(site);
-  const settingsOf = perHost((host) => hostSettings(site, host));
+  const aliases = aliasesOf(site);
+  const settingsOf = perHost((host) => hostSettings(site, aliases.get(host)?.of.host ?? host));
   const isHttp2Off = configured(site, 'use-http2') === 'false';
   const isRedirectForced = isTrue(configured(site, 'force-ssl-redirect'));
 
@@ -89,13 +91,19 @@ function behaviour(site: Site): Behaviour {
   };
 
   const door = (claim: Claim): Door => {
-    const { passthrough, clientAuth, hasGrpc } = settingsOf(claim.host);
-    const hasTls = claim.tls.length > 0 || certificates.deciderOf(claim.host)?.host === claim.host;
+    const alias = aliases.get(claim.host);
+    const { clientAuth, hasGrpc } = settingsOf(claim.host);
+    // The proxy that passes TLS through knows only the hosts of rules.
+    const passthrough = alias ? undefined : settingsOf(claim.host).passthrough;
+    const hasTls = alias
+      ? certificates.securesAlias(alias)
+      : claim.tls.length > 0 || certificates.deciderOf(claim.host)?.host === claim.host;
     const isRedirected = isRedirectForced || isTrue(annotationOf(claim.ingress, ANNOTATION.forceRedirect));
     return {
       expectsTls: hasTls || isRedirected || passthrough !== undefined,
       secure() {
-        const serving = { ...certificates.serve(claim), clientAuth, http1Only: tlsHttp1Only(claim) };
+        const certificate = alias ? certificates.serveAlias(alias) : certificates.serve(claim);
+        const serving = { ...certificate, clientAuth, http1Only: tlsHttp1Only(claim) };
         if (passthrough) return throughToBackend(site, passthrough, serving);
         if (hasTls || !isRedirected || serving.presents.type !== 'throwaway') return serving;
         return unknownServing(
@@ -117,6 +125,7 @@ function behaviour(site: Site): Behaviour {
 
   return {
     door,
+    moreClaims: [...aliases.values()].map(({ claim }) => claim).filter(({ host }) => !site.claims.has(host)),
     hop(ingress, backend) {
       if (wantsPassthrough(ingress) && allowsPassthrough(site) !== false) return undefined;
       // A canary takes all its settings from the Ingress that it stands beside.

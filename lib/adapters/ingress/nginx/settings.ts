@@ -12,6 +12,7 @@ export const LABEL = 'ingress-nginx';
 const prefixed = (name: string): string => `nginx.ingress.kubernetes.io/${name}`;
 
 export const ANNOTATION = {
+  alias: prefixed('server-alias'),
   canary: prefixed('canary'),
   forceRedirect: prefixed('force-ssl-redirect'),
   passthrough: prefixed('ssl-passthrough'),

@@ -5,6 +5,7 @@ import type { Cluster } from '@/lib/inventory/cluster';
 import type { KubeObject } from '@/lib/inventory/object';
 import { followTlsSecret, type LoadedPair } from '@/lib/material/key-pair';
 import { valueOf, type Resolved } from '@/lib/material/references';
+import type { FixStep } from '@/lib/model/finding';
 import { qualifiedName, type Place } from '@/lib/model/ref';
 import { compareText } from '@/lib/text/words';
 import { annotationOf } from '../../edge/annotations';
@@ -13,8 +14,9 @@ import { REJECTED, withFault } from '../../edge/door';
 import { wildcardOf } from '../../edge/hosts';
 import { controllerUnseen, standIn, type Site } from '../controller';
 import { overruled } from '../shadow';
-import { entryMeantFor, listHostStep, tlsEntriesOf, withOwnFix, type Claim } from '../spec';
-import { INGRESS_ROUTES, TLS_OPTIONS, TLS_STORES, type TlsStore } from './kinds';
+import { entryMeantFor, listHostStep, tlsEntriesOf, type Claim } from '../spec';
+import { INGRESS_ROUTES, TLS_OPTIONS, TLS_STORES, type IngressRoute, type TlsStore } from './kinds';
+import { hostsIn } from './rule';
 import { ANNOTATION, hasConfigFile, LABEL, optionOf } from './settings';
 
 const GENERATED: Serving = {
@@ -40,6 +42,26 @@ interface Offer {
   pair?: Resolved<LoadedPair>;
 }
 
+/** What an Ingress or an IngressRoute asks for one host. */
+export interface Request {
+  place: Place;
+  /** The Secret that is meant for the host. */
+  own?: Offer;
+  /** All the Secrets that its object names. */
+  beside: readonly Offer[];
+  byAcme: boolean;
+  /** Gives the host a Secret. */
+  fix(): FixStep;
+}
+
+export const requestOf = (cluster: Cluster, claim: Claim): Request => ({
+  place: claim.place,
+  own: entryMeantFor(claim),
+  beside: claim.tls,
+  byAcme: annotationOf(claim.ingress, ANNOTATION.resolver) !== undefined,
+  fix: () => listHostStep(cluster, claim),
+});
+
 interface Pooled {
   place: Place;
   pair: LoadedPair;
@@ -55,11 +77,23 @@ function offerOf(cluster: Cluster, owner: KubeObject, field: string, name: strin
   };
 }
 
-const offersOf = ({ cluster, ingresses }: Site, store: TlsStore | undefined): Offer[] => [
+export const routeOffer = (cluster: Cluster, route: IngressRoute): Offer =>
+  offerOf(cluster, route, 'spec.tls.secretName', route.spec?.tls?.secretName);
+
+/** The names that a route has a certificate ordered for, which then serves every router. */
+function orderedNames({ spec: { tls, routes = [] } = {} }: IngressRoute): string[] {
+  if (!tls?.certResolver) return [];
+  const domains = (tls.domains ?? []).flatMap(({ main = '', sans = [] }) => [main, ...sans]);
+  return [...domains.map((name) => name.toLowerCase()), ...routes.flatMap(({ match = '' }) => hostsIn(match))];
+}
+
+const offersOf = (
+  { cluster, ingresses }: Site,
+  routes: readonly IngressRoute[],
+  store: TlsStore | undefined,
+): Offer[] => [
   ...ingresses.flatMap((ingress) => tlsEntriesOf(cluster, ingress)),
-  ...INGRESS_ROUTES.flatMap((kind) => cluster.list(kind)).map((route) =>
-    offerOf(cluster, route, 'spec.tls.secretName', route.spec?.tls?.secretName),
-  ),
+  ...routes.map((route) => routeOffer(cluster, route)),
   ...(store?.spec?.certificates ?? []).flatMap(({ secretName }, index) =>
     store ? [offerOf(cluster, store, `spec.certificates[${index}].secretName`, secretName)] : [],
   ),
@@ -110,28 +144,31 @@ function defaultCertificate({ cluster, process }: Site, store: TlsStore | undefi
 
 const ONE_POOL = 'Traefik pools the Secrets of all Ingresses and picks one by its names alone, whatever its dates.';
 
-function serveFromPool(claim: Claim, name: string, chosen: Pooled): Serving {
+function serveFromPool({ own }: Request, name: string, chosen: Pooled): Serving {
   const serving = serveConfigured(chosen.pair);
-  const own = entryMeantFor(claim);
   if (own?.pair?.state === 'broken') return withFault(serving, own.pair.fault);
   // Any certificate of the pool may answer for a host. That only does harm when it runs out before the host's own.
   const outlasts = (valueOf(own?.pair)?.chain[0].notAfter ?? 0) > chosen.pair.chain[0].notAfter;
   return outlasts ? overruled(name, own, { by: chosen.place, serving, why: ONE_POOL, byDesign: true }) : serving;
 }
 
-export function certificatesOf(site: Site): (claim: Claim, name: string) => Serving {
+export function certificatesOf(
+  site: Site,
+  routes: readonly IngressRoute[] = INGRESS_ROUTES.flatMap((kind) => site.cluster.list(kind)),
+): (request: Request, name: string) => Serving {
   const { cluster } = site;
   const store = TLS_STORES.flatMap((kind) => cluster.list(kind)).find(({ metadata }) => metadata.name === 'default');
   const mayHaveStore = !store && TLS_STORES.every((kind) => cluster.whyNotRead(kind));
-  const pick = poolOf(offersOf(site, store));
+  const pick = poolOf(offersOf(site, routes, store));
+  const ordered = new Set(routes.flatMap(orderedNames));
   const byDefault = defaultCertificate(site, store);
-  return (claim, name) => {
-    const own = entryMeantFor(claim)?.pair;
+  return (request, name) => {
+    const own = request.own?.pair;
     if (own?.state === 'unknown') return failedServing(own);
     const chosen = pick(name);
-    if (chosen) return serveFromPool(claim, name, chosen);
-    const fallback = annotationOf(claim.ingress, ANNOTATION.resolver) ? FROM_ACME : byDefault;
-    const unread = claim.tls.find(({ pair }) => pair?.state === 'unknown')?.pair;
+    if (chosen) return serveFromPool(request, name, chosen);
+    const fallback = request.byAcme || ordered.has(name) || ordered.has(wildcardOf(name)) ? FROM_ACME : byDefault;
+    const unread = request.beside.find(({ pair }) => pair?.state === 'unknown')?.pair;
     if (unread?.state === 'unknown') return failedServing(unread);
     const instead = fallback === UNSEEN ? standIn(site, fallback, GENERATED) : fallback;
     if (own?.state === 'broken') return failedServing(own, instead);
@@ -140,11 +177,15 @@ export function certificatesOf(site: Site): (claim: Claim, name: string) => Serv
       const problem = `sniStrict is set in Traefik's default TLSOption, and no certificate covers ${name}`;
       return withFault(fallback, {
         type: 'bad-setting',
-        place: claim.place,
+        place: request.place,
         problem,
-        fix: [listHostStep(cluster, claim)],
+        fix: [request.fix()],
       });
     }
-    return fallback === GENERATED && mayHaveStore ? STORE_UNREAD : withOwnFix(cluster, claim, fallback);
+    if (fallback === GENERATED && mayHaveStore) return STORE_UNREAD;
+    const { presents, faults } = fallback;
+    return presents.type === 'throwaway' && !faults
+      ? { ...fallback, presents: { ...presents, fix: [request.fix()] } }
+      : fallback;
   };
 }

@@ -4,9 +4,10 @@ import { plainHttp } from '../../edge/door';
 import type { Controller, WantedClass } from '../controller';
 import type { Claim } from '../spec';
 import { hopOf } from './backends';
-import { certificatesOf } from './certificates';
+import { certificatesOf, requestOf } from './certificates';
 import { INGRESS_ROUTES, SERVERS_TRANSPORTS, TLS_OPTIONS, TLS_STORES } from './kinds';
-import { ANNOTATION, LABEL, optionOf } from './settings';
+import { routeEntrances } from './routes';
+import { ANNOTATION, IMAGE, LABEL, optionOf } from './settings';
 
 const CONTROLLER = 'traefik.io/ingress-controller';
 
@@ -30,14 +31,15 @@ export const traefik: Controller = {
   className: /(^|-)traefik($|-)/,
   reads: [...TLS_STORES, ...TLS_OPTIONS, ...INGRESS_ROUTES, ...SERVERS_TRANSPORTS],
   annotations: Object.values(ANNOTATION),
-  runsAs: ({ container }) => /(^|[/-])traefik$/.test(imageRepository(container.image)),
+  runsAs: ({ container }) => IMAGE.test(imageRepository(container.image)),
   fit,
+  entrances: routeEntrances,
   behaviour(site) {
     const serve = certificatesOf(site);
     return {
       door: (claim) => ({
         expectsTls: expectsTls(claim),
-        secure: (name) => serve(claim, name),
+        secure: (name) => serve(requestOf(site.cluster, claim), name),
         plain: () => plainHttp(LABEL),
       }),
       hop: (_, backend) => hopOf(site, backend),

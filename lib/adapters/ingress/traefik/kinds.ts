@@ -1,5 +1,6 @@
 import { fields, flag, list, text } from '@/lib/inventory/fields';
 import { defineKind, type ObjectOf, type Resource } from '@/lib/inventory/kind';
+import { reduceRule } from './rule';
 
 /** Traefik moved its resources to the first group in 2.10, and dropped the second in 3.0. */
 const GROUPS = ['traefik.io', 'traefik.containo.us'];
@@ -31,10 +32,17 @@ export const TLS_OPTIONS = resources('TLSOption').map((resource) =>
   defineKind(resource, { spec: fields({ sniStrict: flag }) }),
 );
 
-/** Read only for the Secrets that they add to the pool. */
 export const INGRESS_ROUTES = resources('IngressRoute').map((resource) =>
-  defineKind(resource, { spec: fields({ tls: secretRef }) }),
+  defineKind(resource, {
+    spec: fields({
+      ingressClassName: text,
+      entryPoints: list(text),
+      routes: list(fields({ match: text.transform(reduceRule) })),
+      tls: fields({ secretName: text, certResolver: text, domains: list(fields({ main: text, sans: list(text) })) }),
+    }),
+  }),
 );
+export type IngressRoute = ObjectOf<(typeof INGRESS_ROUTES)[number]>;
 
 export const SERVERS_TRANSPORTS = resources('ServersTransport').map((resource) =>
   defineKind(resource, {

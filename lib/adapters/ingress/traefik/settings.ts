@@ -3,6 +3,7 @@ import type { Process } from '@/lib/workloads/process';
 import { environmentOf, flagsOf, type Setting } from '@/lib/workloads/settings';
 
 export const LABEL = 'Traefik';
+export const IMAGE = /(^|[/-])traefik$/;
 
 const prefixed = (name: string): string => `traefik.ingress.kubernetes.io/${name}`;
 
