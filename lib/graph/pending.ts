@@ -1,9 +1,11 @@
 // Controllers take a moment after an install, and have not run at all on manifests that were only rendered.
 import { groupBy } from '@/lib/collections';
+import { Service } from '@/lib/inventory/kinds/network';
 import { unknown, type Unresolved } from '@/lib/material/references';
 import { yieldsNothing } from '@/lib/material/stored';
 import { describeRef, refKey, type Ref } from '@/lib/model/ref';
 import { MINUTE } from '@/lib/text/time';
+import { workloadsSelectedBy } from '@/lib/workloads/workload';
 import type { Client, Trust } from './facts/client';
 import type { Fault } from './faults';
 import { perWorld, type World } from './world';
@@ -22,15 +24,40 @@ function ageOf(world: World, ref: Ref): 'rendered' | 'new' | 'settled' {
   return object && !('status' in object) ? 'rendered' : 'settled';
 }
 
+const injections = perWorld((world) => groupBy(world.facts('injection'), ({ target }) => refKey(target)));
+
+/**
+ * The workloads behind rendered webhooks that have no CA bundle and name no injector. A chart leaves out both bundle
+ * and Secret when a hook or an operator of its own makes them.
+ */
+const selfInstalling = perWorld((world) => {
+  const workloads = world
+    .facts('client')
+    .flatMap(({ fromControlPlane, trust, checks, target, declaredAt: { ref } }) => {
+      if (!fromControlPlane || target.type !== 'service' || checks.mode !== 'full') return [];
+      if (trust.bundles.length > 0 || injections(world).has(refKey(ref)) || ageOf(world, ref) !== 'rendered') return [];
+      const cluster = world.cluster(ref.cluster);
+      const selector = cluster.get(Service, target.namespace, target.name)?.spec?.selector;
+      return selector ? workloadsSelectedBy(cluster, target.namespace, selector) : [];
+    });
+  return new Set(workloads.map(({ ref }) => refKey(ref)));
+});
+
 /** Set when the fault is only that a Secret is missing which a controller is about to write. */
 export function awaited(world: World, fault: Fault): Unresolved | undefined {
   if (fault.type !== 'missing') return undefined;
-  const { to } = fault.reference;
+  const { from, to } = fault.reference;
   const writer = writersOf(world, to).find(({ by }) => ageOf(world, by) !== 'settled');
-  return writer && unknown(`${writer.label} has yet to write ${describeRef(to)}.`, LATER);
+  if (writer) return unknown(`${writer.label} has yet to write ${describeRef(to)}.`, LATER);
+  const isLeftOut =
+    to.kind === 'Secret' && ageOf(world, from.ref) === 'rendered' && selfInstalling(world).has(refKey(from.ref));
+  return isLeftOut
+    ? unknown(
+        `The manifests leave out both ${describeRef(to)} and the CA bundle, which a hook or an operator may make.`,
+        LATER,
+      )
+    : undefined;
 }
-
-const injections = perWorld((world) => groupBy(world.facts('injection'), ({ target }) => refKey(target)));
 
 /** A client's trust, with what keeps an injector from filling it. That, and not the bundle, is then the cause. */
 export function trustOf(world: World, { trust, declaredAt: { ref } }: Client): Trust {
