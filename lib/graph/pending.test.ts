@@ -15,6 +15,16 @@ it('leaves a rendered webhook with neither bundle nor Secret to its installer', 
   expect(alarms(posture)).toEqual([]);
 });
 
+it('does not call that Secret missing for its other users either', () => {
+  const caller = kube.deployment('guard', 'caller', {
+    command: ['curl', '--cacert', '/trust/ca.crt', 'https://policy.guard.svc'],
+    mounts: { '/trust': kube.fromSecret('policy-tls') },
+  });
+  const posture = scan([...withoutSecret({ bundle: null }), caller].map(rendered));
+  expect(verdictsOf(posture)).toEqual(['unknown', 'unknown']);
+  expect(alarms(posture)).toEqual([]);
+});
+
 it.each([
   ['has a bundle', withoutSecret({}).map(rendered)],
   ['was installed long ago', withoutSecret({ bundle: null, metadata: { creationTimestamp: '2020-01-01T00:00:00Z' } })],

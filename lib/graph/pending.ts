@@ -5,6 +5,8 @@ import { unknown, type Unresolved } from '@/lib/material/references';
 import { yieldsNothing } from '@/lib/material/stored';
 import { describeRef, refKey, type Ref } from '@/lib/model/ref';
 import { MINUTE } from '@/lib/text/time';
+import { mountsOf } from '@/lib/workloads/files';
+import { processesOf } from '@/lib/workloads/process';
 import { workloadsSelectedBy } from '@/lib/workloads/workload';
 import type { Client, Trust } from './facts/client';
 import type { Fault } from './faults';
@@ -27,30 +29,29 @@ function ageOf(world: World, ref: Ref): 'rendered' | 'new' | 'settled' {
 const injections = perWorld((world) => groupBy(world.facts('injection'), ({ target }) => refKey(target)));
 
 /**
- * The workloads behind rendered webhooks that have no CA bundle and name no injector. A chart leaves out both bundle
- * and Secret when a hook or an operator of its own makes them.
+ * The Secrets mounted behind rendered webhooks that have no CA bundle and name no injector. A chart leaves out both
+ * bundle and Secret when a hook or an operator of its own makes them.
  */
-const selfInstalling = perWorld((world) => {
-  const workloads = world
-    .facts('client')
-    .flatMap(({ fromControlPlane, trust, checks, target, declaredAt: { ref } }) => {
-      if (!fromControlPlane || target.type !== 'service' || checks.mode !== 'full') return [];
-      if (trust.bundles.length > 0 || injections(world).has(refKey(ref)) || ageOf(world, ref) !== 'rendered') return [];
-      const cluster = world.cluster(ref.cluster);
-      const selector = cluster.get(Service, target.namespace, target.name)?.spec?.selector;
-      return selector ? workloadsSelectedBy(cluster, target.namespace, selector) : [];
-    });
-  return new Set(workloads.map(({ ref }) => refKey(ref)));
+const leftToInstall = perWorld((world) => {
+  const servers = world.facts('client').flatMap(({ fromControlPlane, trust, checks, target, declaredAt: { ref } }) => {
+    if (!fromControlPlane || target.type !== 'service' || checks.mode !== 'full') return [];
+    if (trust.bundles.length > 0 || injections(world).has(refKey(ref)) || ageOf(world, ref) !== 'rendered') return [];
+    const cluster = world.cluster(ref.cluster);
+    const selector = cluster.get(Service, target.namespace, target.name)?.spec?.selector;
+    return (selector ? workloadsSelectedBy(cluster, target.namespace, selector) : [])
+      .filter((workload) => ageOf(world, workload.ref) === 'rendered')
+      .flatMap((workload) => processesOf(cluster, workload));
+  });
+  return new Set(servers.flatMap((process) => mountsOf(process)).map(({ object }) => refKey(object)));
 });
 
 /** Set when the fault is only that a Secret is missing which a controller is about to write. */
 export function awaited(world: World, fault: Fault): Unresolved | undefined {
   if (fault.type !== 'missing') return undefined;
-  const { from, to } = fault.reference;
+  const { to } = fault.reference;
   const writer = writersOf(world, to).find(({ by }) => ageOf(world, by) !== 'settled');
   if (writer) return unknown(`${writer.label} has yet to write ${describeRef(to)}.`, LATER);
-  const isLeftOut =
-    to.kind === 'Secret' && ageOf(world, from.ref) === 'rendered' && selfInstalling(world).has(refKey(from.ref));
+  const isLeftOut = to.kind === 'Secret' && leftToInstall(world).has(refKey(to));
   return isLeftOut
     ? unknown(
         `The manifests leave out both ${describeRef(to)} and the CA bundle, which a hook or an operator may make.`,
