@@ -1,4 +1,4 @@
-// Servers on loopback for probes to meet.
+// Servers on loopback.
 import { once } from 'node:events';
 import type { AddressInfo, Server, Socket } from 'node:net';
 import { createServer, type TlsOptions } from 'node:tls';
@@ -11,12 +11,17 @@ export interface Listening {
   close(): void;
 }
 
+/** Listens on a free port of a loopback address, and returns that port. */
+export async function listen(server: Server, address = '127.0.0.1'): Promise<number> {
+  await once(server.listen(0, address), 'listening');
+  return (server.address() as AddressInfo).port;
+}
+
 export async function onLoopback(server: Server): Promise<Listening> {
   const sockets: Socket[] = [];
   server.on('connection', (socket) => sockets.push(socket.on('error', () => {})));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
-    port: (server.address() as AddressInfo).port,
+    port: await listen(server),
     connections: () => sockets.length,
     close() {
       server.close();

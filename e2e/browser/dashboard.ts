@@ -9,6 +9,9 @@ import { waitFor } from '../lab/wait';
 
 const PROGRAM = join(import.meta.dirname, '../../dist/trustmap.js');
 
+/** The address, and later the status sentence. `/readyz` would not do: it can pass before desired state is read. */
+const SCANNED = /^Dashboard: (http:\S+)\n[^]*\bconnections?\b/m;
+
 export interface Dashboard {
   url: string;
   pid: number;
@@ -33,10 +36,9 @@ export async function startDashboard(args: string[], port = '0'): Promise<Dashbo
   }
 
   try {
-    const url = await waitFor('the dashboard to be ready', async () => {
+    const url = await waitFor('the first scan to end', () => {
       if (child.exitCode !== null) throw new Error(`trustmap exited. Has \`npm run build\` been run?\n${log}`);
-      const announced = /Dashboard: (http:\S+)/.exec(log)?.[1];
-      return announced && (await fetch(`${announced}/readyz`)).ok ? announced : undefined;
+      return SCANNED.exec(log)?.[1];
     });
     return { url, pid: child.pid!, stop, posture: async () => (await fetch(`${url}/api/v1/posture`)).json() };
   } catch (error) {

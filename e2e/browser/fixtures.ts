@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test as base, expect, type BrowserContext, type Locator, type Page } from '@playwright/test';
 import type { Posture } from '@/lib/model/posture';
+import { startLab, type Lab } from '../lab/lab';
 import { rescan, startDashboard, startOnFile, type Dashboard, type FileDashboard } from './dashboard';
 
 export { expect };
@@ -11,6 +12,10 @@ interface Fixtures {
   posture: Posture;
   /** Starts a dashboard of the test's own, for one that stops it, gives it flags or looks at its history. */
   serve(objects: unknown[], flags?: string[]): Promise<FileDashboard>;
+  /** A control plane of the test's own. */
+  lab: Lab;
+  /** Starts a dashboard on `lab`. */
+  serveLab(flags?: string[]): Promise<Dashboard>;
 }
 
 /** Starting a server or a browser window costs more than most tests do, so a worker's tests share these. */
@@ -87,6 +92,20 @@ export const test = base.extend<Fixtures, Shared>({
     });
     await Promise.all(started.map((dashboard) => dashboard.stop()));
   },
+  lab: [
+    async ({}, provide) => {
+      const lab = await startLab();
+      await provide(lab);
+      await lab.stop();
+    },
+    // The first start may have to install etcd and kube-apiserver.
+    { timeout: 600_000 },
+  ],
+  serveLab: async ({ lab }, provide) => {
+    let dashboard: Dashboard | undefined;
+    await provide(async (flags = []) => (dashboard = await startDashboard(['--kubeconfig', lab.kubeconfig, ...flags])));
+    await dashboard?.stop();
+  },
 });
 
 export const heading = (page: Page): Locator => page.getByRole('heading', { level: 1 });
@@ -108,8 +127,11 @@ export async function open(page: Page, path: string): Promise<void> {
 }
 
 export async function copiedBy(button: Locator): Promise<string> {
-  await button.click();
-  await expect(button.locator('+ [aria-live]')).toHaveText('Copied');
+  // The word is gone after two seconds, which a busy machine can miss.
+  await expect(async () => {
+    await button.click();
+    await expect(button.locator('+ [aria-live]')).toHaveText('Copied', { timeout: 3000 });
+  }).toPass({ timeout: 30_000 });
   return button.page().evaluate(() => navigator.clipboard.readText());
 }
 

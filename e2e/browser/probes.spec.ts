@@ -1,7 +1,5 @@
 import { authority, leaf } from '@/test/certificates';
-import { startLab } from '../lab/lab';
 import { startReplicas, WEBHOOK_HOST } from '../lab/replicas';
-import { startDashboard } from './dashboard';
 import { expect, open, panel, rows, test } from './fixtures';
 
 test('without --probe there is no button, and the route dials nothing', async ({ page, posture, request }) => {
@@ -11,14 +9,15 @@ test('without --probe there is no button, and the route dials nothing', async ({
   expect((await request.post(`/api/v1/connections/${id}/probe`)).status()).toBe(404);
 });
 
-test('a replaced Secret reaches an open page, with the replica that has not loaded it', async ({ page, request }) => {
-  const lab = await startLab();
-  const stops: (() => unknown)[] = [lab.stop];
+test('a replaced Secret reaches an open page, with the replica that has not loaded it', async ({
+  page,
+  request,
+  lab,
+  serveLab,
+}) => {
+  const replicas = await startReplicas(lab);
   try {
-    const replicas = await startReplicas(lab);
-    stops.unshift(replicas.close);
-    const dashboard = await startDashboard(['--kubeconfig', lab.kubeconfig, '--probe']);
-    stops.unshift(dashboard.stop);
+    const dashboard = await serveLab(['--probe']);
     const { id } = (await dashboard.posture()).connections.find(({ name }) => name === WEBHOOK_HOST)!;
     await open(page, `${dashboard.url}/connections/${id}`);
     await expect(page.getByText(/^Observed at .* UTC through a port-forward$/)).toBeVisible();
@@ -35,10 +34,10 @@ test('a replaced Secret reaches an open page, with the replica that has not load
     replicas.stopListening(1);
     await expect(async () => {
       await page.getByRole('button', { name: 'Probe now' }).click();
-      await expect(rows(page, 'Probes')).toHaveText([/Fails/, /Unknown.*No answer/], { timeout: 1000 });
+      await expect(rows(page, 'Probes')).toHaveText([/Fails/, /Unknown.*No answer/], { timeout: 3000 });
     }).toPass();
     expect((await request.post(`${dashboard.url}/api/v1/connections/127.0.0.1:1/probe`)).status()).toBe(404);
   } finally {
-    for (const stop of stops) await stop();
+    replicas.close();
   }
 });

@@ -1,22 +1,21 @@
-import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { gzipSync } from 'node:zlib';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import type { Posture } from '@/lib/model/posture';
-import { bundleCli } from '@/scripts/cli-bundle';
 import { authority } from '@/test/certificates';
+import { bundledCommand, runToEnd, SMALL_HEAP } from '@/test/command';
 import { admissionWebhook } from '@/test/objects';
 import { alarms, connectionOf } from '@/test/scan';
+import { startGateway } from '../lab/gateway';
 import { startLab, type Lab } from '../lab/lab';
 import { freePorts } from '../lab/wait';
 
+const trustmap = bundledCommand();
 let lab: Lab;
 let kubeconfig: string;
 
 beforeAll(async () => {
   lab = await startLab();
-  lab.file('package.json', '{ "type": "module" }');
-  await bundleCli(lab.folder);
   const config = JSON.parse(readFileSync(lab.kubeconfig, 'utf8'));
   config.clusters.push({ name: 'gone', cluster: { server: `https://127.0.0.1:${await freePorts(1)}` } });
   config.contexts.push({ name: 'gone', context: { cluster: 'gone', user: 'lab' } });
@@ -24,14 +23,9 @@ beforeAll(async () => {
 });
 afterAll(() => lab?.stop());
 
-function scan(...args: string[]): Promise<{ status: number | null; stdout: string; stderr: string }> {
-  const command = [join(lab.folder, 'trustmap.js'), 'scan', '-o', 'json', ...args];
-  const options = { cwd: lab.folder, env: { ...process.env, KUBECONFIG: kubeconfig } };
-  return new Promise((resolve) => {
-    const child = execFile(process.execPath, command, options, (_, stdout, stderr) =>
-      resolve({ status: child.exitCode, stdout, stderr }),
-    );
-  });
+function scan(...args: string[]) {
+  const env = { ...process.env, KUBECONFIG: kubeconfig, NODE_OPTIONS: SMALL_HEAP };
+  return runToEnd(process.execPath, [trustmap, 'scan', '-o', 'json', ...args], { cwd: lab.folder, env });
 }
 
 test('a new cluster serves every kind that the adapters read, and is quiet', async () => {
@@ -56,6 +50,17 @@ test('what one namespace does not show is unknown, not missing', async () => {
   const { status, stdout } = await scan('-n', 'default');
   expect(connectionOf(JSON.parse(stdout), 'ValidatingWebhookConfiguration', 'policy').verdict).toBe('unknown');
   expect(status).toBe(0);
+});
+
+test('an answer past the limit is a gap, within 96 MB of heap', async () => {
+  const gateway = await startGateway(lab);
+  onTestFinished(gateway.stop);
+  const oversized = Buffer.concat(Array(65).fill(gzipSync(Buffer.alloc(2 ** 20, ' '))));
+  gateway.before = ({ url, response }) =>
+    url.pathname.endsWith('/services') && response.writeHead(200, { 'content-encoding': 'gzip' }).end(oversized);
+  const { gaps }: Posture = JSON.parse((await scan('--kubeconfig', gateway.kubeconfig)).stdout);
+  expect(gaps).toMatchObject([{ resource: 'services', reason: expect.stringContaining('larger than 64 MB') }]);
+  expect(gateway.of('services').at(-1)?.url.searchParams.get('limit')).toBe('1');
 });
 
 test.each([

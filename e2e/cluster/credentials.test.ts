@@ -11,9 +11,10 @@ import { findTargets } from '@/server/sources/cluster/target';
 import { Transport } from '@/server/sources/cluster/transport';
 import { ScanError } from '@/server/sources/source';
 import { authority } from '@/test/certificates';
-import { secret, serviceAccount } from '@/test/objects';
-import { base64, startLab, type KubeconfigFields, type Lab } from '../lab/lab';
-import { freePorts, listen } from '../lab/wait';
+import { base64, secret, serviceAccount } from '@/test/objects';
+import { listen } from '@/test/servers';
+import { startLab, type KubeconfigFields, type Lab } from '../lab/lab';
+import { freePorts } from '../lab/wait';
 import { KINDS, mayRead, read } from './reading';
 
 const MARK = 'marked-credential';

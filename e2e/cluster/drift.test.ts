@@ -1,39 +1,34 @@
 // What trustmap says about drift, against what kube-apiserver then does with the real git, helm, kustomize and kubectl.
-import { execFile } from 'node:child_process';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { Application } from '@/lib/adapters/gitops/argo-cd-kinds';
 import type { Posture } from '@/lib/model/posture';
-import { bundleCli } from '@/scripts/cli-bundle';
 import { authority, leaf } from '@/test/certificates';
+import { bundledCommand, runToEnd } from '@/test/command';
 import { folderWith } from '@/test/folder';
 import * as kube from '@/test/objects';
 import { application } from '@/test/read-desired';
 import { connectionOf, textOf } from '@/test/scan';
+import { listen } from '@/test/servers';
+import { definitionOf } from '../lab/definition';
 import { startLab, type Lab } from '../lab/lab';
 import { pathWithRenderers, repositoryWith } from '../lab/repository';
-import { listen, waitFor } from '../lab/wait';
+import { waitFor } from '../lab/wait';
 
+const trustmap = bundledCommand();
 const ca = authority('operator');
 let lab: Lab;
 let env: NodeJS.ProcessEnv;
 
 beforeAll(async () => {
   lab = await startLab();
-  lab.file('package.json', '{ "type": "module" }');
-  await bundleCli(lab.folder);
   env = { ...process.env, PATH: await pathWithRenderers(), KUBECONFIG: lab.kubeconfig, HOME: lab.folder };
 });
 afterAll(() => lab?.stop());
 
-function run(program: string, ...args: string[]): Promise<{ status: number | null; stdout: string; stderr: string }> {
-  return new Promise((resolve) => {
-    const child = execFile(program, args, { env, cwd: lab.folder }, (_, stdout, stderr) =>
-      resolve({ status: child.exitCode, stdout, stderr }),
-    );
-  });
-}
+const run = (program: string, ...args: string[]) => runToEnd(program, args, { env, cwd: lab.folder });
 
 async function must(program: string, ...args: string[]): Promise<void> {
   const { status, stderr } = await run(program, ...args);
@@ -41,7 +36,7 @@ async function must(program: string, ...args: string[]): Promise<void> {
 }
 
 async function scan(...args: string[]) {
-  const result = await run(process.execPath, join(lab.folder, 'trustmap.js'), 'scan', '-o', 'json', ...args);
+  const result = await run(process.execPath, trustmap, 'scan', '-o', 'json', ...args);
   const posture: Posture = JSON.parse(result.stdout);
   const findingAbout = (name: string, rule: string) =>
     posture.findings.find((finding) => finding.rule === rule && finding.subject.name === name);
@@ -148,16 +143,9 @@ test("an Application's inline values are read from the API server, and stay out 
     'chart/Chart.yaml': { apiVersion: 'v2', name: 'shop', version: '1.0.0' },
     'chart/templates/all.yaml': secret,
   });
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
-  const spec = {
-    group: 'argoproj.io',
-    names: { kind: 'Application', plural: 'applications' },
-    scope: 'Namespaced',
-    versions: [{ name: 'v1alpha1', served: true, storage: true, schema }],
-  };
   const helm = { valuesObject: { name: 'shop-ca', password: 'hunter2' } };
   await lab.applyAll([
-    kube.object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', undefined, 'applications.argoproj.io', { spec }),
+    definitionOf(Application),
     application('shop', { source: { repoURL: url, path: 'chart', helm } }),
   ]);
   const { stdout, stderr, driftOf } = await scan('--desired', url);

@@ -11,8 +11,9 @@ import type { Posture } from '@/lib/model/posture';
 import { authority, leaf, type TestCertificate } from '@/test/certificates';
 import * as kube from '@/test/objects';
 import { connectionOf } from '@/test/scan';
+import { listen } from '@/test/servers';
 import { startLab, type Lab } from '../lab/lab';
-import { listen, waitFor } from '../lab/wait';
+import { waitFor } from '../lab/wait';
 import { read } from './reading';
 
 const NAMESPACE = 'hooks';
@@ -46,13 +47,16 @@ const SCENARIOS: Record<string, Scenario> = {
 let lab: Lab;
 let posture: Posture;
 const servers: Server[] = [];
+/** The scenarios whose server has been asked to admit an object. */
+const consulted = new Set<string>();
 const groupOf = (name: string, use: string) => `${name}.${use}.example.com`;
 
 /** Allows every admission, converts by renaming the version, and serves an empty API. */
-async function answer(request: IncomingMessage) {
+async function answer(name: string, request: IncomingMessage) {
   if (request.method === 'GET') return { kind: 'APIResourceList', apiVersion: 'v1', resources: [] };
   type Review = { request: { uid: string; desiredAPIVersion?: string; objects?: object[] } };
   const { request: asked, ...envelope } = (await json(request)) as Review;
+  if (!asked.objects) consulted.add(name);
   const convertedObjects = asked.objects?.map((object) => ({ ...object, apiVersion: asked.desiredAPIVersion }));
   return { ...envelope, response: { uid: asked.uid, allowed: true, convertedObjects, result: { status: 'Success' } } };
 }
@@ -61,7 +65,7 @@ async function deploy([name, { chain: chainFor, bundle = root.pem }]: [string, S
   const chain = chainFor(`${name}.${NAMESPACE}.svc`);
   const clusterIP = `127.96.1.${index + 1}`;
   const server = createServer({ cert: kube.pemOf(...chain), key: chain[0].keyPem }, async (request, response) => {
-    response.setHeader('content-type', 'application/json').end(JSON.stringify(await answer(request)));
+    response.setHeader('content-type', 'application/json').end(JSON.stringify(await answer(name, request)));
   });
   servers.push(server);
   const port = await listen(server, clusterIP);
@@ -104,7 +108,10 @@ function expectAgreement(predicted: Connection, reply: { status: number; text: s
 describe.each(Object.entries(SCENARIOS))('%s', (name, { works }) => {
   test('as an admission webhook', async () => {
     const object = kube.configMap(NAMESPACE, name, {}, { labels: { hook: name } });
-    const reply = await lab.call('POST', `/api/v1/namespaces/${NAMESPACE}/configmaps`, object);
+    const reply = await waitFor('the API server to dial it', async () => {
+      const each = await lab.call('POST', `/api/v1/namespaces/${NAMESPACE}/configmaps?dryRun=All`, object);
+      return consulted.has(name) || /tls: |x509: /.test(each.text) ? each : undefined;
+    });
     expectAgreement(connectionOf(posture, 'ValidatingWebhookConfiguration', name), reply, works);
   });
 

@@ -6,6 +6,7 @@ import { Namespace, Service } from '@/lib/inventory/kinds/network';
 import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
 import { clusterSources, type ClusterOptions } from '@/server/sources/cluster';
 import { object } from '@/test/objects';
+import { definitionOf } from '../lab/definition';
 
 export const Widget = defineKind(
   {
@@ -21,17 +22,7 @@ export const Widget = defineKind(
 
 export const KINDS: readonly Kind[] = [Namespace, Secret, ConfigMap, Service, Widget];
 
-export function widgetCrd(version: string) {
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
-  return object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', undefined, 'widgets.example.com', {
-    spec: {
-      group: 'example.com',
-      names: { kind: 'Widget', plural: 'widgets' },
-      scope: 'Namespaced',
-      versions: [{ name: version, served: true, storage: true, schema }],
-    },
-  });
-}
+export const widgetCrd = (version: string) => definitionOf(Widget, version);
 
 export const widget = (version: string, name: string, host: unknown) =>
   object(`example.com/${version}`, 'Widget', 'shop', name, { spec: { host } });

@@ -51,6 +51,7 @@ export function connectAdmin(server: string, ca: string, token: string) {
     });
   }
 
+  /** The parsed answer. Throws unless it is a success. */
   async function must(...args: Parameters<typeof call>) {
     const reply = await call(...args);
     if (reply.status >= 300) throw new Error(`${args[0]} ${args[1]}: ${reply.text}`);
@@ -122,5 +123,5 @@ export function connectAdmin(server: string, ca: string, token: string) {
     }
   }
 
-  return { call, create, apply, applyAll, remove, grant, disconnect: () => agent.destroy() };
+  return { call, must, create, apply, applyAll, remove, grant, disconnect: () => agent.destroy() };
 }

@@ -1,7 +1,7 @@
 import { createServer, type ServerResponse } from 'node:http';
 import { Agent, request } from 'node:https';
+import { listen } from '@/test/servers';
 import type { Lab } from './lab';
-import { listen } from './wait';
 
 export interface Exchange {
   url: URL;

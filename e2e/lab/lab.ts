@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { authority, leaf, newKey } from '@/test/certificates';
+import { base64 } from '@/test/objects';
 import { connectAdmin } from './admin';
 import { startDaemon } from './daemon';
 import { tool } from './tools';
@@ -18,8 +19,6 @@ export interface KubeconfigFields {
   cluster?: object;
   context?: object;
 }
-
-export const base64 = (text: string) => Buffer.from(text).toString('base64');
 
 /** Starts a control plane. `flags` are added to kube-apiserver's. Call `stop` when done. */
 export async function startLab(flags: Record<string, string> = {}) {

@@ -11,15 +11,9 @@ const ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 
 type Files = Record<string, string | Buffer>;
 
-async function ask(lab: Lab, ...request: Parameters<Lab['call']>) {
-  const { status, text } = await lab.call(...request);
-  if (status >= 300) throw new Error(text);
-  return JSON.parse(text);
-}
-
 async function filesOf(lab: Lab, namespace: string, { configMap, secret }: V1Volume): Promise<Files> {
   const dataOf = async (path: string): Promise<Record<string, string>> =>
-    (await ask(lab, 'GET', `/api/v1/namespaces/${namespace}/${path}`)).data;
+    (await lab.must('GET', `/api/v1/namespaces/${namespace}/${path}`)).data;
   if (configMap) return dataOf(`configmaps/${configMap.name}`);
   const entries = Object.entries(secret ? await dataOf(`secrets/${secret.secretName}`) : {});
   return Object.fromEntries(entries.map(([key, value]) => [key, Buffer.from(value, 'base64')]));
@@ -30,7 +24,7 @@ async function filesOf(lab: Lab, namespace: string, { configMap, secret }: V1Vol
  * change is that paths in volumes move to a folder of the lab. Returns once the pod's probes pass.
  */
 export async function runPod(lab: Lab, namespace: string, name: string, program: string) {
-  const deployment: V1Deployment = await ask(lab, 'GET', `/apis/apps/v1/namespaces/${namespace}/deployments/${name}`);
+  const deployment: V1Deployment = await lab.must('GET', `/apis/apps/v1/namespaces/${namespace}/deployments/${name}`);
   const { containers, volumes = [], serviceAccountName } = deployment.spec!.template.spec!;
   const { args = [], env = [], volumeMounts = [], ports = [], ...container } = containers[0]!;
   const root = mkdtempSync(join(lab.folder, 'pod-'));
@@ -40,16 +34,10 @@ export async function runPod(lab: Lab, namespace: string, name: string, program:
     for (const [file, content] of Object.entries(files)) writeFileSync(join(root, path, file), content);
   }
   const request = `/api/v1/namespaces/${namespace}/serviceaccounts/${serviceAccountName}/token`;
-  mount(ACCOUNT, { token: (await ask(lab, 'POST', request, {})).status.token, 'ca.crt': lab.ca.pem, namespace });
+  mount(ACCOUNT, { token: (await lab.must('POST', request, {})).status.token, 'ca.crt': lab.ca.pem, namespace });
   for (const { name, mountPath } of volumeMounts) {
-    mount(
-      mountPath,
-      await filesOf(
-        lab,
-        namespace,
-        volumes.find((volume) => volume.name === name)!,
-      ),
-    );
+    const volume = volumes.find((each) => each.name === name)!;
+    mount(mountPath, await filesOf(lab, namespace, volume));
   }
 
   const mounted = new RegExp(`(?<=^|[=: ])(?=${volumeMounts.map(({ mountPath }) => mountPath).join('|')})`, 'g');

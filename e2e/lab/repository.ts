@@ -7,8 +7,8 @@ import { buffer } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { folderWith } from '@/test/folder';
+import { listen } from '@/test/servers';
 import { tool } from './tools';
-import { listen } from './wait';
 
 /** A PATH that has helm, kustomize and kubectl. */
 export async function pathWithRenderers(): Promise<string> {

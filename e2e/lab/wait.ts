@@ -1,6 +1,7 @@
 import { once } from 'node:events';
-import { createServer, type AddressInfo, type Server } from 'node:net';
+import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { listen } from '@/test/servers';
 
 /** The first truthy result of `attempt`, which is tried until then. */
 export async function waitFor<T>(what: string, attempt: () => T | Promise<T>, limit = 60_000): Promise<NonNullable<T>> {
@@ -9,12 +10,6 @@ export async function waitFor<T>(what: string, attempt: () => T | Promise<T>, li
     if (result) return result;
   }
   throw new Error(`Gave up waiting for ${what}.`);
-}
-
-/** Listens on a free port of a loopback address, and returns that port. */
-export async function listen(server: Server, address = '127.0.0.1'): Promise<number> {
-  await once(server.listen(0, address), 'listening');
-  return (server.address() as AddressInfo).port;
 }
 
 export async function freePorts(count: number): Promise<number[]> {

@@ -4,12 +4,13 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { catalog } from '@/lib/adapters';
-import { resourceName, type Kind } from '@/lib/inventory/kind';
+import { resourceName } from '@/lib/inventory/kind';
 import type { Posture } from '@/lib/model/posture';
 import { reopenCommand } from '@/lib/text/reopen';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
 import { connectionOf, frontOf } from '@/test/scan';
+import { definitionOf } from '../lab/definition';
 import { CHART, helm } from '../lab/helm';
 import { startLab, type Lab } from '../lab/lab';
 import { runPod } from '../lab/pod';
@@ -19,19 +20,10 @@ const kinds = [...catalog.kinds.values()];
 const company = authority('company');
 let lab: Lab;
 
-function definitionOf({ group, kind, plural, namespaced, versions: [name] }: Kind): kube.Manifest {
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
-  const versions = [{ name, served: true, storage: true, schema }];
-  return kube.object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', undefined, `${plural}.${group}`, {
-    annotations: { 'api-approved.kubernetes.io': 'unapproved, for a test' },
-    spec: { group, names: { kind, plural }, scope: namespaced ? 'Namespaced' : 'Cluster', versions },
-  });
-}
-
 beforeAll(async () => {
   lab = await startLab();
   // A kind that is not installed is never listed, and would hide a missing right.
-  await lab.applyAll(kinds.filter(({ custom }) => custom).map(definitionOf));
+  await lab.applyAll(kinds.filter(({ custom }) => custom).map((kind) => definitionOf(kind)));
   await lab.applyAll([
     ...kube.admissionWebhook({ webhook: { failurePolicy: 'Ignore' } }),
     ...kube.ingressHost({ chain: [leaf(company, ['shop.example.com'])] }),
@@ -62,7 +54,7 @@ test('with the default values it reads everything, and follows changes', async (
   expect(notes).toContain(portForward);
   expect(reopenCommand(await (await fetch(`${url}/api/v1/status`)).json(), url)).toBe(portForward);
   expect((await fetch(url)).status).toBe(200);
-  expect(log()).toContain(`Dashboard: ${url}`);
+  await waitFor('its address in the log', () => log().includes(`Dashboard: ${url}`));
   expect((await fetch(`${metricsUrl}/api/v1/posture`)).status).toBe(404);
   expect(await (await fetch(`${metricsUrl}/metrics`)).text()).toContain('trustmap_gaps{cluster="in-cluster"} 0');
 
@@ -125,18 +117,14 @@ test('the optional values reach the product', async () => {
     extraVolumes: [{ name: 'desired', configMap: { name: 'desired' } }],
     extraVolumeMounts: [{ name: 'desired', mountPath: '/desired' }],
   });
-  const seen = await waitFor(
-    'drift',
-    async () => {
-      const now = await posture();
-      return JSON.stringify(now).includes('other.example.com') ? now : undefined;
-    },
-    10_000,
-  );
+  const seen = await waitFor('drift', async () => {
+    const now = await posture();
+    return JSON.stringify(now).includes('other.example.com') ? now : undefined;
+  });
   expect(seen).toMatchObject({ gaps: [], clusters: [{ name: 'lab' }, { name: 'prod' }] });
   expect(frontOf(seen).verdict).toBe('trusted');
 
-  await waitFor('the history', () => readdirSync(join(root, 'var/lib/trustmap')).length > 0, 10_000);
+  await waitFor('the history', () => readdirSync(join(root, 'var/lib/trustmap')).length > 0);
 
   const loginFor = (host: string) =>
     execFileSync('git', ['credential', 'fill'], {

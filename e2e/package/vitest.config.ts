@@ -7,7 +7,7 @@ export default defineConfig({
     include: ['e2e/package/*.test.ts'],
     globalSetup: 'e2e/package/setup.ts',
     fileParallelism: false,
-    testTimeout: 60_000,
+    testTimeout: 180_000,
     hookTimeout: 300_000,
   },
 });

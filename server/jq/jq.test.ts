@@ -14,4 +14,4 @@ it('stops an expression that runs away, and still runs the next', () => {
   const jq = openJq(1500);
   expect(jq('until(false; .)', JSON_TEXT)).toEqual({ failure: 'it did not finish within 1.5 s' });
   expect(jq('.items', JSON_TEXT)).toEqual({ paths: [['items']] });
-}, 60_000);
+});

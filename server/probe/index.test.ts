@@ -1,12 +1,10 @@
 // `--probe` from the flags on, against a server outside the cluster. Its only endpoint is this test's own, on loopback.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { firstScan } from '@/server/cli/first-scan';
 import { openScanner } from '@/server/cli/open-scanner';
 import { resolveSettings } from '@/server/cli/settings';
 import { authority, leaf } from '@/test/certificates';
+import { folderWith } from '@/test/folder';
 import * as kube from '@/test/objects';
 import { onLoopback, presenting, tlsServer } from '@/test/servers';
 
@@ -17,18 +15,16 @@ const ca = authority('policy-ca');
 async function open(flags: Record<string, string[]>, live = false) {
   const server = tlsServer([leaf(ca, [HOST])]);
   const { port, close, connections } = await onLoopback(server);
-  const folder = mkdtempSync(join(tmpdir(), 'trustmap-probe-'));
   const items = [
     kube.service('guard', 'policy', { selector: null }),
     kube.endpoints('guard', 'policy', { ips: ['127.0.0.1'], port }),
     ...kube.admissionWebhook({ ca }).filter(({ kind }) => kind.endsWith('WebhookConfiguration')),
   ];
-  writeFileSync(join(folder, 'objects.json'), JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+  const folder = folderWith({ 'objects.json': items });
   const scanner = await openScanner(await resolveSettings({ from: [folder], ...flags }, {}), { live });
   onTestFinished(() => {
     scanner.stop();
     close();
-    rmSync(folder, { recursive: true });
   });
   const posture = await firstScan(scanner);
   return { scanner, server, posture, connection: posture.connections[0]!, dialled: connections };
@@ -57,12 +53,12 @@ it('says which flag a refused address needs', async () => {
 it('probes a connection again on request', async () => {
   const { scanner, server, connection } = await open(ALLOWED, true);
   const verdict = () => scanner.posture()?.connections[0]?.verdict;
-  await expect.poll(verdict, { timeout: 10_000 }).toBe('trusted');
+  await expect.poll(verdict).toBe('trusted');
   server.setSecureContext(presenting([leaf(ca, ['other.example.com'])]));
-  await expect.poll(() => scanner.probe(connection.id).then(verdict), { timeout: 10_000 }).toBe('fails');
-}, 30_000);
+  await expect.poll(() => scanner.probe(connection.id).then(verdict)).toBe('fails');
+});
 
 it('has no prober for the demo', async () => {
   const scanner = await openScanner(await resolveSettings({ demo: ['true'], probe: ['true'] }, {}), { live: false });
   expect(scanner.status().probing).toBeUndefined();
-}, 30_000);
+});

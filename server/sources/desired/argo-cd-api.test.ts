@@ -2,12 +2,12 @@
 import { createServer, type RequestListener } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { listen } from '@/e2e/lab/wait';
 import { evaluate } from '@/lib/evaluate';
 import { authority, leaf } from '@/test/certificates';
 import { folderWith } from '@/test/folder';
 import * as kube from '@/test/objects';
 import { application, readDesired } from '@/test/read-desired';
+import { listen } from '@/test/servers';
 
 const TOKEN = 'argo-token-1234';
 const secret = kube.tlsSecret('shop', 'web', [leaf(authority('ca'), ['web.test'])]);

@@ -1,0 +1,36 @@
+// Runs the bundled command line, and other programs, as a shell would.
+import { execFile, type ExecFileOptions } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll } from 'vitest';
+import { bundleCli } from '@/scripts/cli-bundle';
+
+export interface Ended {
+  status: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** For `NODE_OPTIONS`, in the tests of the limits. */
+export const SMALL_HEAP = '--max-old-space-size=96';
+
+/** The path of a `trustmap.js` that is bundled before the tests of the calling file, and removed after them. */
+export function bundledCommand(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'trustmap-cli-'));
+  beforeAll(async () => {
+    await bundleCli(folder);
+    writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
+  });
+  afterAll(() => rmSync(folder, { recursive: true }));
+  return join(folder, 'trustmap.js');
+}
+
+/** Does not block, so servers of the test can answer the program. */
+export function runToEnd(program: string, args: string[], options: ExecFileOptions): Promise<Ended> {
+  return new Promise((resolve) => {
+    const child = execFile(program, args, { maxBuffer: 2 ** 26, ...options, encoding: 'utf8' }, (_, stdout, stderr) =>
+      resolve({ status: child.exitCode, stdout, stderr }),
+    );
+  });
+}
