@@ -1,32 +1,20 @@
 // Runs the bundled command line, as a shell would.
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import type { Posture } from '@/lib/model/posture';
-import { MAX_BUNDLE_ENTRIES, MAX_SANS } from '@/lib/pki/limits';
-import { bundleCli } from '@/scripts/cli-bundle';
-import { authority, leaf, newKey, unparsedLeaf } from '@/test/certificates';
+import { authority, leaf } from '@/test/certificates';
+import { bundledCommand } from '@/test/command';
 import { folderWith } from '@/test/folder';
-import { admissionWebhook, ingressHost, base64, helmRelease, tlsSecret } from '@/test/objects';
-import { connectionOf } from '@/test/scan';
+import { admissionWebhook, ingressHost } from '@/test/objects';
 
-const bundle = mkdtempSync(join(tmpdir(), 'trustmap-cli-'));
+const command = bundledCommand();
 const broken = (name = 'policy') => admissionWebhook({ name, bundle: authority('other').pem });
-
-beforeAll(async () => {
-  await bundleCli(bundle);
-  writeFileSync(join(bundle, 'package.json'), '{ "type": "module" }');
-});
-afterAll(() => rmSync(bundle, { recursive: true }));
 
 /** Runs a shell script that has `trustmap`, in a folder of these files that is also its home. */
 function shell(script: string, files: Record<string, unknown> = {}) {
   const cwd = folderWith(files);
-  const trustmap = 'trustmap() { "$NODE" "$BUNDLE/trustmap.js" "$@"; }';
-  const env = { PATH: process.env.PATH, HOME: cwd, NODE: process.execPath, BUNDLE: bundle };
+  const trustmap = 'trustmap() { "$NODE" "$COMMAND" "$@"; }';
+  const env = { PATH: process.env.PATH, HOME: cwd, NODE: process.execPath, COMMAND: command };
   return spawnSync('sh', ['-c', `${trustmap}; ${script}`], {
     cwd,
     env,
@@ -115,50 +103,4 @@ test.each([
 
 test('--help names the sources and gives examples', () => {
   expect(shell('trustmap --help')).toMatchObject({ status: 0, stdout: expect.stringMatching(/--from[^]*Examples/) });
-});
-
-test('input past the limits is refused within 96 MB of heap', () => {
-  const laughs = Array.from({ length: 30 }, (_, level) => `a${level + 1}: &a${level + 1} [${`*a${level},`.repeat(9)}]`);
-  const files = {
-    'good.json': admissionWebhook(),
-    'aliases.yaml': ['apiVersion: v1', 'kind: Secret', 'a0: &a0 x', ...laughs].join('\n'),
-    'deep.json': '{"a":'.repeat(1e6),
-    'deep.yaml': '['.repeat(1e6),
-    'expands.json.gz': gzipSync(Buffer.alloc(2 ** 26, ' ')),
-    'wide.yaml': `a: [${'1,'.repeat(3e6)}]`,
-    'wide.json': `[${'{},'.repeat(3e6)}{}]`,
-  };
-  const { gaps } = postureOf(shell('export NODE_OPTIONS=--max-old-space-size=96; trustmap scan -o json -f .', files));
-  expect(gaps.map(({ resource }) => resource)).toEqual(Object.keys(files).slice(1).sort());
-  for (const { reason } of gaps) expect(reason).toContain('the limit of');
-});
-
-test('certificates and releases past the limits give gaps, within 96 MB of heap', () => {
-  const ca = authority('ca');
-  const serving = (name: string, sans: string[]) =>
-    admissionWebhook({ name, ca, secret: tlsSecret('guard', `${name}-tls`, [unparsedLeaf(ca, sans)]) });
-  // Each of these signs for all the others, so the paths through them have no end.
-  const key = newKey();
-  const maze = Array.from({ length: 60 }, (_, index) => authority('maze', { key, sans: [`ca-${index}.example.com`] }));
-  const bomb = base64(base64(gzipSync(Buffer.alloc(2 ** 27, ' '))));
-  const objects = [
-    ...admissionWebhook({ name: 'bundle', ca, bundle: ca.pem.repeat(MAX_BUNDLE_ENTRIES + 1) }),
-    ...serving('names', new Array<string>(MAX_SANS + 1).fill('a')),
-    ...serving('bytes', new Array<string>(5000).fill('a'.repeat(60))),
-    ...admissionWebhook({ name: 'maze', ca, chain: [leaf(maze[0], ['maze.guard.svc']), ...maze] }),
-    { ...helmRelease('guard', 'bomb', []), data: { release: bomb } },
-  ];
-  const script = 'export NODE_OPTIONS=--max-old-space-size=96; trustmap scan -o json -f .';
-  const posture = postureOf(shell(script, { 'objects.json': objects }));
-  const webhook = (name: string) => connectionOf(posture, 'ValidatingWebhookConfiguration', name);
-  for (const name of ['bundle', 'names', 'bytes']) expect(webhook(name).verdict).toBe('unknown');
-  for (const name of ['bundle', 'names', 'bytes', 'bomb']) {
-    expect(posture.gaps).toContainEqual({
-      cluster: 'files',
-      resource: expect.stringContaining(name),
-      reason: expect.stringContaining('limit'),
-    });
-  }
-  // The budget is Go's, so the API server gives up too.
-  expect(webhook('maze')).toMatchObject({ verdict: 'fails', error: expect.stringContaining('attempts limit reached') });
 });

@@ -12,6 +12,8 @@ import { isRevision, type Repository } from './repository';
 const SECONDS = 120;
 const LARGEST_CHECKOUT = 512 * MIB;
 const MOST_FILES = 200_000;
+/** Its mode in a tree. */
+const SUBMODULE = '160000';
 
 /** The files of one commit. No symbolic link among them leads elsewhere. */
 export interface Checkout {
@@ -90,12 +92,18 @@ async function fetchCommit(git: Git, revision: string, packs: string, signal: Ab
   }
 }
 
-async function listTree(git: Git, commit: string): Promise<{ mode: string; path: string }[]> {
+/** Checks the commit against the limits entry by entry, keeping none of them. Returns the paths of its submodules. */
+async function surveyTree(git: Git, commit: string): Promise<string[]> {
   const listing = await git(['ls-tree', '-r', '-l', '-z', commit]);
-  const entries = [...listing.matchAll(/(\d+) \w+ \w+ +(\S+)\t([^\0]*)\0/g)];
-  if (entries.length > MOST_FILES) throw new ScanError(`the commit has over ${count(MOST_FILES, 'file')}, the limit`);
-  if (entries.reduce((sum, [, , size]) => sum + (Number(size) || 0), 0) > LARGEST_CHECKOUT) throw tooLarge();
-  return entries.map(([, mode = '', , path = '']) => ({ mode, path }));
+  const submodules: string[] = [];
+  let [files, bytes] = [0, 0];
+  for (const [, mode, size, path = ''] of listing.matchAll(/(\d+) \w+ \w+ +(\S+)\t([^\0]*)\0/g)) {
+    if (++files > MOST_FILES) throw new ScanError(`the commit has over ${count(MOST_FILES, 'file')}, the limit`);
+    bytes += Number(size) || 0;
+    if (mode === SUBMODULE) submodules.push(path);
+  }
+  if (bytes > LARGEST_CHECKOUT) throw tooLarge();
+  return submodules;
 }
 
 async function removeStrayLinks(root: string, folder = ''): Promise<string[]> {
@@ -132,11 +140,11 @@ export async function checkOut(
   await git(['init', '--quiet', '--template=']);
   await fetchCommit(git, revision, join(folder, 'git', 'objects', 'pack'), signal);
   const commit = (await git(['rev-parse', 'FETCH_HEAD^{commit}'])).trim();
-  const submodules = (await listTree(git, commit)).filter(({ mode }) => mode === '160000');
+  const submodules = await surveyTree(git, commit);
   await git(['read-tree', '--reset', '-u', '--no-recurse-submodules', commit]);
   const links = await removeStrayLinks(root);
   const omitted = [
-    ...submodules.map(({ path }) => ({ path, reason: 'is a submodule, which is not fetched' })),
+    ...submodules.map((path) => ({ path, reason: 'is a submodule, which is not fetched' })),
     ...links.map((path) => ({ path, reason: 'is a symbolic link to nothing in the repository' })),
   ];
   return { root, commit, omitted };
