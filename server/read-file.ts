@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { MIB } from '@/lib/manifests/limits';
+import { readAtMost } from './read-stream';
 import { ScanError } from './sources/source';
 import { describeSystemError } from './system-error';
 
@@ -11,14 +12,9 @@ const LARGEST_FLAG_FILE = 500 * MIB;
 const tooLarge = (limit: number): Error => new Error(`larger than the limit of ${limit / MIB} MiB for one file`);
 
 async function drain(stream: AsyncIterable<Buffer>, limit: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    size += chunk.length;
-    if (size > limit) throw tooLarge(limit);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  const bytes = await readAtMost(stream, limit);
+  if (!bytes) throw tooLarge(limit);
+  return bytes;
 }
 
 /** Reads a file, a pipe or standard input, and gives up as soon as it proves larger than `limit`. */

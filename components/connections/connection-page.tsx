@@ -18,8 +18,10 @@ import { EmptyState, Loaded } from '@/components/ui/states';
 import { VERDICT_LOOKS } from '@/components/ui/tone';
 
 import type { ConnectionView } from '@/lib/views/connection-view';
+import { Assumptions } from './assumptions';
 import { ConnectionFacts, EndpointAnswers, ReportedErrors } from './connection-facts';
-import { Assumptions, HandshakePicture, Outcome } from './handshake-picture';
+import { HandshakePicture } from './handshake-picture';
+import { Outcome } from './outcome';
 import { ObservedNote, ProbeButton, Probes } from './probes';
 
 function Found({ view }: { view: ConnectionView }): ReactNode {

@@ -13,14 +13,10 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { CodeBlock } from '@/components/ui/code-block';
 import { Link } from '@/components/ui/link';
-import { Panel } from '@/components/ui/panel';
-import { Prose } from '@/components/ui/prose';
 import { TONES, VERDICT_LOOKS, type Look } from '@/components/ui/tone';
 import type { Link as HandshakeLink } from '@/lib/model/connection';
 import { certificatePath } from '@/lib/model/paths';
-
 import type { Mark, Step } from '@/lib/views/handshake';
 
 const ICONS: Record<HandshakeLink, LucideIcon> = {
@@ -127,51 +123,5 @@ export function HandshakePicture({ steps }: { steps: Step[] }): ReactNode {
         );
       })}
     </ol>
-  );
-}
-
-interface OutcomeProps {
-  logLine?: string;
-  consequence?: string;
-  /** Nothing fails yet. */
-  future?: boolean;
-}
-
-/** How a failure shows: in the log, and in what stops working. */
-export function Outcome({ logLine, consequence, future }: OutcomeProps): ReactNode {
-  return (
-    <dl className="grid grid-cols-[auto_minmax(0,1fr)] items-baseline gap-x-4 gap-y-2 empty:hidden">
-      {logLine && (
-        <>
-          <dt className="caption">{future ? 'The log will say' : 'Look in the log for'}</dt>
-          <dd>
-            <CodeBlock code={logLine} label="log line" />
-          </dd>
-        </>
-      )}
-      {consequence && (
-        <>
-          <dt className="caption">{future ? 'If it fails' : 'At stake'}</dt>
-          <dd className="wrap-anywhere">
-            <Prose text={consequence} />
-          </dd>
-        </>
-      )}
-    </dl>
-  );
-}
-
-export function Assumptions({ assumptions }: { assumptions: string[] }): ReactNode {
-  if (assumptions.length === 0) return null;
-  return (
-    <Panel title="The verdict assumes">
-      <ul className="list-disc space-y-1 pl-4 wrap-anywhere marker:text-line-strong">
-        {assumptions.map((assumption) => (
-          <li key={assumption}>
-            <Prose text={assumption} />
-          </li>
-        ))}
-      </ul>
-    </Panel>
   );
 }

@@ -6,7 +6,7 @@ import { Panel } from '@/components/ui/panel';
 import { TONES, VERDICT_LOOKS } from '@/components/ui/tone';
 import type { Sample } from '@/lib/model/api';
 import { connectionPath, withQuery } from '@/lib/model/paths';
-import { count } from '@/lib/text/words';
+import { count, figure } from '@/lib/text/words';
 import type { DialledName, LeafCoverage } from '@/lib/views/coverage/list';
 import { LeafName, LeafOrigin } from './leaf-title';
 import { MissExplanation, OutcomeBadge } from './outcome';
@@ -57,7 +57,7 @@ function DialledRow({ name, outcome, connections }: DialledName): ReactNode {
 
 function Rest({ list: { items, total }, href }: { list: Sample<unknown>; href?: string }): ReactNode {
   if (total <= items.length) return null;
-  const words = `and ${(total - items.length).toLocaleString('en-US')} more`;
+  const words = `and ${figure(total - items.length)} more`;
   return (
     <p className="mt-2 text-muted">
       {href ? (

@@ -6,7 +6,7 @@ import { Badge } from '@/components/ui/badge';
 import { Input } from '@/components/ui/inputs';
 import { Panel } from '@/components/ui/panel';
 import { Loaded } from '@/components/ui/states';
-import { count } from '@/lib/text/words';
+import { count, figure } from '@/lib/text/words';
 import type { Attempt, NameTrial } from '@/lib/views/coverage/try-name';
 import { LeafName, LeafOrigin } from './leaf-title';
 import { MissExplanation, OutcomeBadge } from './outcome';
@@ -40,7 +40,7 @@ function Trial({ host, tried, covering, near }: NameTrial): ReactNode {
   return (
     <div className="space-y-2.5 border-t px-4 py-3">
       <p role="status" className="font-medium">
-        {covering.total === 0 ? 'None' : covering.total.toLocaleString('en-US')} of {count(tried, 'certificate')}{' '}
+        {covering.total === 0 ? 'None' : figure(covering.total)} of {count(tried, 'certificate')}{' '}
         {covering.total > 1 ? 'cover' : 'covers'} <span className="name">{host}</span>.
         {hidden > 0 && ` The first ${covering.items.length} are listed.`}
         {covering.total === 0 && near.total > 0 && ' These come nearest:'}

@@ -1,12 +1,11 @@
 'use client';
 
-import { SearchX, TriangleAlert, X } from 'lucide-react';
+import { SearchX, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/data/use-api';
 import { useFilters, type Filters } from '@/components/data/use-filters';
-import { Button } from '@/components/ui/button';
 import { SearchInput, Segmented, Select } from '@/components/ui/inputs';
-import { facetOptions } from '@/components/ui/list-panel';
+import { facetOptions, FilterBar } from '@/components/ui/list-panel';
 import { Notice } from '@/components/ui/notice';
 import { Page } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
@@ -14,7 +13,7 @@ import { Panel } from '@/components/ui/panel';
 import { Prose } from '@/components/ui/prose';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { DRIFT_STATES, type DriftClass } from '@/lib/model/drift';
-import { count, listOf } from '@/lib/text/words';
+import { count, figure, listOf } from '@/lib/text/words';
 import type { DriftList } from '@/lib/views/drift';
 import { GroupPanel } from './group-panel';
 import { CLASS_WORDS, STATE_LOOKS } from './looks';
@@ -30,18 +29,13 @@ interface ListProps {
 function Controls({ list: { facets }, filters: { field, clear } }: ListProps): ReactNode {
   const classes = facets.class.map((option) => ({ ...option, label: CLASS_WORDS[option.value as DriftClass].label }));
   return (
-    <div role="search" aria-label="Filters" className="flex flex-wrap items-center gap-2">
+    <FilterBar clear={clear}>
       <Segmented label="State" options={facetOptions(DRIFT_STATES, STATE_LOOKS, facets.state)} {...field('state')} />
       <Select label="Cluster" all="All clusters" options={facets.cluster} {...field('cluster')} />
       <Select label="Tool" all="All tools" options={facets.tool} {...field('tool')} />
       <Select label="Class" all="All classes" options={classes} {...field('class')} />
       <SearchInput label="Filter by text" className="min-w-40 flex-1" {...field('q')} />
-      {clear && (
-        <Button variant="ghost" icon={X} onClick={clear} className="print:hidden">
-          Clear
-        </Button>
-      )}
-    </div>
+    </FilterBar>
   );
 }
 
@@ -83,7 +77,7 @@ function Unread({ list: { gaps } }: Pick<ListProps, 'list'>): ReactNode {
 
 function Unmanaged({ list: { unmanaged } }: Pick<ListProps, 'list'>): ReactNode {
   const total = unmanaged.reduce((sum, each) => sum + each.count, 0);
-  const kinds = unmanaged.map((each) => `${each.kind} (${each.count.toLocaleString('en-US')})`);
+  const kinds = unmanaged.map((each) => `${each.kind} (${figure(each.count)})`);
   return (
     total > 0 && (
       <p className="text-muted">

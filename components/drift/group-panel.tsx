@@ -7,7 +7,7 @@ import { Panel } from '@/components/ui/panel';
 import { DRIFT_STATES } from '@/lib/model/drift';
 import { withQuery, type Query } from '@/lib/model/paths';
 import { refKey } from '@/lib/model/ref';
-import { count } from '@/lib/text/words';
+import { count, figure } from '@/lib/text/words';
 import type { DriftGroupView } from '@/lib/views/drift';
 import { STATE_LOOKS } from './looks';
 import { ObjectEntry } from './object-entry';
@@ -26,7 +26,7 @@ export function GroupPanel({ group, filters, onPage }: GroupPanelProps): ReactNo
   const { id, cluster, title, counts, sources, objects } = group;
   const href = withQuery('/drift', { ...filters, group: id });
   const tally = DRIFT_STATES.filter((state) => counts[state] > 0).map(
-    (state) => `${counts[state].toLocaleString('en-US')} ${STATE_LOOKS[state].label.toLowerCase()}`,
+    (state) => `${figure(counts[state])} ${STATE_LOOKS[state].label.toLowerCase()}`,
   );
   return (
     <Panel

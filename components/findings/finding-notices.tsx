@@ -1,7 +1,7 @@
 import { BellOff, RotateCw, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useScanStatus } from '@/components/data/scan-status';
 import { useGlobalQuery } from '@/components/data/use-global-query';
+import { usePresent } from '@/components/data/use-present';
 import { Day } from '@/components/ui/dates';
 import { Notice } from '@/components/ui/notice';
 import type { FindingLink } from '@/lib/views/finding-link';
@@ -31,8 +31,7 @@ export function FindingNotices({
 }): ReactNode {
   const { accepted, renewsAt, cluster } = finding;
   const { at } = useGlobalQuery();
-  const { status } = useScanStatus();
-  const present = Date.parse(status?.judgedAt ?? status?.scannedAt ?? '');
+  const present = usePresent();
   const renewalSkipped = at && renewsAt && present < Date.parse(renewsAt) && Date.parse(renewsAt) <= Date.parse(at);
   return (
     <>

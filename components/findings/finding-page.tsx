@@ -3,7 +3,9 @@
 import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { ChainLadder } from '@/components/certificates/chain-ladder';
-import { Assumptions, HandshakePicture, Outcome } from '@/components/connections/handshake-picture';
+import { Assumptions } from '@/components/connections/assumptions';
+import { HandshakePicture } from '@/components/connections/handshake-picture';
+import { Outcome } from '@/components/connections/outcome';
 import { useApi } from '@/components/data/use-api';
 import { usePage } from '@/components/data/use-filters';
 import { DriftMark } from '@/components/drift/drift-mark';

@@ -9,15 +9,16 @@ import { svgFile, svgToPng } from '@/components/export/svg-picture';
 import { Button } from '@/components/ui/button';
 import { Page } from '@/components/ui/page';
 import { EmptyState, Loaded } from '@/components/ui/states';
-import { count } from '@/lib/text/words';
+import { count, figure } from '@/lib/text/words';
 import type { GraphNode, GraphView } from '@/lib/views/graph/model';
-import { Canvas, ZoomButtons } from './canvas';
+import { Canvas } from './canvas';
 import { useGraphState, type GraphState, type SetGraphState } from './graph-state';
 import { Legend } from './legend';
 import { GraphPicture } from './picture';
 import { PrintedGraph } from './printed-graph';
 import { focusTitle, SidePanel } from './side-panel';
 import { Toolbar } from './toolbar';
+import { ZoomButtons } from './viewport-controls';
 
 interface GraphProps {
   view: GraphView;
@@ -27,7 +28,6 @@ interface GraphProps {
 
 /** Accounts for every connection, so that nothing is left out in silence. */
 function tally({ counts: { all, matching, single, grouped } }: GraphView): string {
-  const figure = (n: number) => n.toLocaleString('en-US');
   const whole = `${matching < all ? `${figure(matching)} of ` : ''}${count(all, 'connection')}`;
   if (single === matching) return whole;
   const parts = { drawn: single, 'in groups': grouped, 'on other pages': matching - single - grouped };

@@ -9,6 +9,7 @@ import { Prose } from '@/components/ui/prose';
 import { VERDICTS, type Connection } from '@/lib/model/connection';
 import { certificatePath, connectionPath, findingPath } from '@/lib/model/paths';
 import { utcTime } from '@/lib/text/time';
+import { figure } from '@/lib/text/words';
 import type { FocusDetail, FocusSubject } from '@/lib/views/graph/model';
 
 function Fact({ label, children }: { label: string; children: ReactNode }): ReactNode {
@@ -22,7 +23,7 @@ function Fact({ label, children }: { label: string; children: ReactNode }): Reac
 }
 
 const More = ({ shown, total }: { shown: number; total: number }): ReactNode =>
-  total > shown && <p className="text-muted">and {(total - shown).toLocaleString('en-US')} more</p>;
+  total > shown && <p className="text-muted">and {figure(total - shown)} more</p>;
 
 const sentence = (text: string | undefined): ReactNode => text && <Prose text={text} />;
 

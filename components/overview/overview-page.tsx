@@ -6,8 +6,8 @@ import { ConnectionLink } from '@/components/connections/connection-table';
 import { useScanStatus } from '@/components/data/scan-status';
 import { useApi } from '@/components/data/use-api';
 import { FindingItems } from '@/components/findings/finding-table';
-import { GapList } from '@/components/shell/scan-context';
 import { Badge } from '@/components/ui/badge';
+import { GapList } from '@/components/ui/gap-list';
 import { Link } from '@/components/ui/link';
 import { Page } from '@/components/ui/page';
 import { Panel } from '@/components/ui/panel';
@@ -16,7 +16,7 @@ import { EmptyState, Loaded } from '@/components/ui/states';
 import { SEVERITY_LOOKS, TONES, VERDICT_LOOKS, type Look } from '@/components/ui/tone';
 import { SEVERITIES } from '@/lib/model/finding';
 import { withQuery } from '@/lib/model/paths';
-import { capitalise, count, listOf } from '@/lib/text/words';
+import { capitalise, count, figure, listOf } from '@/lib/text/words';
 import type { Overview, Status, UnknownGroup } from '@/lib/views/overview';
 import { TimelinePanel } from './timeline-panel';
 import { VerdictTiles } from './verdict-tiles';
@@ -90,7 +90,7 @@ function Unknowns({ overview: { unknowns, verdicts } }: { overview: Overview }):
   if (unknowns.total === 0) return null;
   const all = (
     <Link href="/connections?verdict=unknown" className="flex hover:underline">
-      <Badge {...VERDICT_LOOKS.unknown} label={`${verdicts.unknown.toLocaleString('en-US')} unknown`} />
+      <Badge {...VERDICT_LOOKS.unknown} label={`${figure(verdicts.unknown)} unknown`} />
     </Link>
   );
   return (

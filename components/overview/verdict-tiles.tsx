@@ -4,6 +4,7 @@ import { Link } from '@/components/ui/link';
 import { TONES, VERDICT_LOOKS } from '@/components/ui/tone';
 import { VERDICTS, type Verdict } from '@/lib/model/connection';
 import { withQuery } from '@/lib/model/paths';
+import { figure } from '@/lib/text/words';
 
 export function VerdictTiles({ verdicts }: { verdicts: Record<Verdict, number> }): ReactNode {
   return (
@@ -26,7 +27,7 @@ export function VerdictTiles({ verdicts }: { verdicts: Record<Verdict, number> }
                 </span>
                 <span className="mt-0.5 flex flex-wrap items-baseline gap-x-2.5 max-xl:flex-col">
                   <span className={clsx('text-2xl font-semibold tabular-nums', total === 0 && 'text-muted')}>
-                    {total.toLocaleString('en-US')}
+                    {figure(total)}
                   </span>
                   <span className="text-xs text-muted">{meaning}</span>
                 </span>

@@ -5,7 +5,7 @@ import { certificatePath, connectionPath, withQuery } from '@/lib/model/paths';
 import { capitalise } from '@/lib/text/words';
 import type { SearchResult } from '@/lib/views/search';
 
-export interface Entry {
+interface Entry {
   href: string;
   badge: ReactNode;
   title: ReactNode;

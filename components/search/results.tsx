@@ -1,6 +1,7 @@
 import { Command } from 'cmdk';
 import type { ReactNode } from 'react';
 import { Prose } from '@/components/ui/prose';
+import { figure } from '@/lib/text/words';
 import type { SearchResult } from '@/lib/views/search';
 import type { Section } from './entries';
 
@@ -37,7 +38,7 @@ export function Results({ sections, onOpen }: { sections: Section[]; onOpen: (hr
       heading={
         <p className="px-2 pt-2.5 pb-1 caption">
           {heading}
-          {total > entries.length && ` · the first ${entries.length} of ${total.toLocaleString('en-US')}`}
+          {total > entries.length && ` · the first ${entries.length} of ${figure(total)}`}
         </p>
       }
     >

@@ -4,8 +4,8 @@ import { EyeOff, FlaskConical, Server } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useScanStatus } from '@/components/data/scan-status';
 import { Button } from '@/components/ui/button';
+import { GapList } from '@/components/ui/gap-list';
 import { Popover } from '@/components/ui/popover';
-import { Prose } from '@/components/ui/prose';
 import type { ClusterSummary, Gap } from '@/lib/model/posture';
 import { utcTime } from '@/lib/text/time';
 import { count, listOf } from '@/lib/text/words';
@@ -44,22 +44,6 @@ function Clusters({ clusters }: { clusters: ClusterSummary[] }): ReactNode {
         ))}
       </ul>
     </Popover>
-  );
-}
-
-export function GapList({ gaps, most = 100 }: { gaps: Gap[]; most?: number }): ReactNode {
-  return (
-    <ul className="space-y-2">
-      {gaps.slice(0, most).map(({ cluster, resource, reason }, index) => (
-        <li key={index} className="wrap-anywhere text-muted">
-          <span className="name text-ink">{resource}</span> in {cluster}
-          <p>
-            <Prose text={reason} />
-          </p>
-        </li>
-      ))}
-      {gaps.length > most && <li className="text-muted">and {gaps.length - most} more</li>}
-    </ul>
   );
 }
 

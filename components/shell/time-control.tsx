@@ -4,6 +4,7 @@ import { CalendarClock } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import { useState, type ReactNode } from 'react';
 import { useScanStatus } from '@/components/data/scan-status';
+import { usePresent } from '@/components/data/use-present';
 import { Button } from '@/components/ui/button';
 import { Input } from '@/components/ui/inputs';
 import { Notice } from '@/components/ui/notice';
@@ -19,8 +20,7 @@ const STEPS = [
 
 function useJudgedTime(): { at: string | null; setAt: (at: string | null) => void; present: number } {
   const [at, setAt] = useQueryState('at', { history: 'push' });
-  const { status } = useScanStatus();
-  return { at: at || null, setAt, present: Date.parse(status?.judgedAt ?? status?.scannedAt ?? '') };
+  return { at: at || null, setAt, present: usePresent() };
 }
 
 function DateForm(): ReactNode {

@@ -2,7 +2,7 @@
 
 import { RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useScanStatus } from '@/components/data/scan-status';
+import { usePresent } from '@/components/data/use-present';
 import { relativeTime, utcDay, utcTime } from '@/lib/text/time';
 
 export function Day({ time }: { time: string }): ReactNode {
@@ -29,13 +29,12 @@ export function When({ time, at, note }: { time: string; at: string; note?: stri
 
 /** A renewal counts as expected from the real present, whichever date is being judged. */
 export function Renewal({ renewsAt }: { renewsAt?: string }): ReactNode {
-  const { status } = useScanStatus();
-  const present = status?.judgedAt ?? status?.scannedAt;
-  if (!renewsAt || !present) return null;
+  const present = usePresent();
+  if (!renewsAt || Number.isNaN(present)) return null;
   return (
     <span className="inline-flex items-center gap-1 align-top font-sans text-xs leading-5 font-normal whitespace-nowrap text-muted">
       <RotateCw aria-hidden className="size-3" />
-      {Date.parse(renewsAt) > Date.parse(present) ? 'Renewal expected' : 'Renewal was due'} <Day time={renewsAt} />
+      {Date.parse(renewsAt) > present ? 'Renewal expected' : 'Renewal was due'} <Day time={renewsAt} />
     </span>
   );
 }

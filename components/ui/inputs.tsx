@@ -3,6 +3,7 @@
 import clsx from 'clsx';
 import { ChevronDown, Search } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
+import { figure } from '@/lib/text/words';
 
 const CONTROL = 'h-8 rounded-md border bg-surface text-sm placeholder:text-muted hover:border-line-strong';
 
@@ -99,7 +100,7 @@ export function Segmented({
         >
           {option.label ?? option.value}
           {option.count !== undefined && (
-            <span className="text-xs font-normal text-muted tabular-nums">{option.count.toLocaleString('en-US')}</span>
+            <span className="text-xs font-normal text-muted tabular-nums">{figure(option.count)}</span>
           )}
         </button>
       ))}

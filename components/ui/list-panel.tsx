@@ -32,6 +32,19 @@ export function facetOptions<Value extends string>(
   return [{ value: '', label: 'All', count: facet.reduce((sum, { count }) => sum + count, 0) }, ...options];
 }
 
+export function FilterBar({ clear, children }: { clear?: () => void; children: ReactNode }): ReactNode {
+  return (
+    <div role="search" aria-label="Filters" className="flex flex-wrap items-center gap-2">
+      {children}
+      {clear && (
+        <Button variant="ghost" icon={X} onClick={clear} className="print:hidden">
+          Clear
+        </Button>
+      )}
+    </div>
+  );
+}
+
 interface ListPanelProps {
   list: Paged<unknown>;
   filters: { setPage: (page: number) => void; clear?: () => void };
@@ -49,14 +62,7 @@ export function ListPanel({ list, filters: { setPage, clear }, controls, empty, 
   };
   return (
     <>
-      <div role="search" aria-label="Filters" className="flex flex-wrap items-center gap-2">
-        {controls}
-        {clear && (
-          <Button variant="ghost" icon={X} onClick={clear} className="print:hidden">
-            Clear
-          </Button>
-        )}
-      </div>
+      <FilterBar clear={clear}>{controls}</FilterBar>
       <Panel flush>
         {list.total > 0 ? (
           children

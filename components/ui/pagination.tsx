@@ -1,15 +1,14 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Paged, Sample } from '@/lib/model/api';
+import { figure } from '@/lib/text/words';
 import { Button } from './button';
 
 /** The foot of a flush panel. Draws nothing when one page holds it all. */
 export function Pagination({ list, onPage }: { list: Paged<unknown>; onPage: (page: number) => void }): ReactNode {
   const { page, pageSize, total } = list;
   if (total <= pageSize) return null;
-  const [first, last, all] = [(page - 1) * pageSize + 1, Math.min(page * pageSize, total), total].map((n) =>
-    n.toLocaleString('en-US'),
-  );
+  const [first, last, all] = [(page - 1) * pageSize + 1, Math.min(page * pageSize, total), total].map(figure);
   return (
     <div className="flex items-center gap-2 border-t px-4 py-2">
       <span className="mr-auto text-muted tabular-nums">
@@ -29,5 +28,5 @@ export function Pagination({ list, onPage }: { list: Paged<unknown>; onPage: (pa
 /** The last item of a list that shows only its first few. */
 export function AndMore({ list: { items, total } }: { list: Sample<unknown> }): ReactNode {
   if (total <= items.length) return null;
-  return <li className="list-none text-muted">and {(total - items.length).toLocaleString('en-US')} more</li>;
+  return <li className="list-none text-muted">and {figure(total - items.length)} more</li>;
 }

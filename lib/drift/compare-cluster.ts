@@ -11,14 +11,14 @@ import type { Certificate } from '@/lib/pki/certificate';
 import { appliersOf, keyOf, type Applier, type Appliers } from './appliers';
 import { classify, isSynced } from './classify';
 import { isDrift, isSettled, type FieldDrift, type ObjectDrift } from './comparison';
-import type { Render } from './desired';
+import type { NoteGap, Render } from './desired';
 import { differences, withDesired, type Difference } from './differences';
 import { ignoreRulesOf } from './ignore';
 import type { Jq } from './jq';
 import { madeAtRender, regeneratedCa } from './regenerated';
 import { bearsOnTrust, isCompared, isTrustField, isWorkload, type Use } from './trust-fields';
 import { isUnresolved } from './values';
-import { lastAppliedTo, wantedIn, type NoteGap, type Wanted } from './wanted';
+import { lastAppliedTo, wantedIn, type Wanted } from './wanted';
 
 export interface ClusterInput {
   world: World;

@@ -7,6 +7,8 @@ import type { DriftSource, Owner } from '@/lib/model/drift';
 import type { Gap } from '@/lib/model/posture';
 import { isUnresolved } from './values';
 
+export type NoteGap = (resource: string, reason: string) => void;
+
 /** The objects that one folder, chart or Application renders to. */
 export interface Render {
   source: DriftSource;

@@ -1,8 +1,7 @@
 import { groupBy, minBy } from '@/lib/collections';
 import type { Cluster } from '@/lib/inventory/cluster';
 import type { KubeObject } from '@/lib/inventory/object';
-import { UNPLACED, type Render } from './desired';
-import type { NoteGap } from './wanted';
+import { UNPLACED, type NoteGap, type Render } from './desired';
 
 const commonest = (names: readonly string[]): string | undefined =>
   minBy([...groupBy(names, (name) => name).values()], (group) => -group.length)?.[0];

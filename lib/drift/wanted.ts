@@ -12,7 +12,7 @@ import { digestOf } from '@/lib/inventory/value';
 import { describeOwner, type DriftSource, type Owner } from '@/lib/model/drift';
 import { describeRef } from '@/lib/model/ref';
 import { keyOf, type Appliers } from './appliers';
-import type { Render } from './desired';
+import type { NoteGap, Render } from './desired';
 import { placed } from './placement';
 
 export interface Wanted {
@@ -26,8 +26,6 @@ export interface Wanted {
   /** `object` holds only the fields that differ. */
   isPartial?: boolean;
 }
-
-export type NoteGap = (resource: string, reason: string) => void;
 
 const LAST_APPLIED: DriftSource = { type: 'last-applied', label: 'last-applied-configuration', age: 'last-apply' };
 

@@ -1,3 +1,4 @@
+import { unique } from '@/lib/collections';
 import type { World } from '@/lib/graph/world';
 import { writersOf } from '@/lib/graph/writers';
 import { ownerOf } from '@/lib/inventory/ownership';
@@ -44,7 +45,7 @@ export function replaceStored(world: World, what: string, ...values: [Stored, ..
     : what;
   if (place.ref.kind !== 'Secret' && place.ref.kind !== 'ConfigMap') return [{ text }];
   const keys = values.filter((value) => value.place.ref.name === place.ref.name).map(({ key }) => key);
-  return [loadFromFiles(world, text, place.ref, [...new Set(keys)])];
+  return [loadFromFiles(world, text, place.ref, unique(keys))];
 }
 
 /**

@@ -2,20 +2,16 @@ import { isDefined } from '@/lib/collections';
 import type { Finding } from '@/lib/model/finding';
 import type { CertificateSummary, Posture } from '@/lib/model/posture';
 import { certificatesByHash, connectionsById } from '@/lib/views/indexes';
+import { withIssuers } from '@/lib/views/usage';
 
 const MOST_CONNECTIONS = 100;
 const MOST_CERTIFICATES = 100;
+const MOST_PLACES = 20;
 
-function withIssuers(posture: Posture, hashes: (string | undefined)[]): CertificateSummary[] {
-  const wanted = new Set(hashes.filter(isDefined));
-  const found: CertificateSummary[] = [];
-  for (const sha256 of wanted) {
-    const certificate = certificatesByHash(posture).get(sha256);
-    if (!certificate) continue;
-    found.push({ ...certificate, foundIn: certificate.foundIn.slice(0, 20) });
-    for (const issuer of certificate.issuedBy) wanted.add(issuer);
-  }
-  return found;
+function chainsOf(posture: Posture, hashes: (string | undefined)[]): CertificateSummary[] {
+  return [...withIssuers(posture, hashes.filter(isDefined))]
+    .flatMap((sha256) => certificatesByHash(posture).get(sha256) ?? [])
+    .map((certificate) => ({ ...certificate, foundIn: certificate.foundIn.slice(0, MOST_PLACES) }));
 }
 
 /**
@@ -33,7 +29,7 @@ export function excerptOf(posture: Posture, finding: Finding): Posture {
     trust.anchors[0],
     broken?.certificate,
   ]);
-  const certificates = withIssuers(posture, [...finding.certificates.slice(0, MOST_CERTIFICATES), ...drawn]);
+  const certificates = chainsOf(posture, [...finding.certificates.slice(0, MOST_CERTIFICATES), ...drawn]);
   const { version, at, clusters } = posture;
   return { version, at, clusters, gaps: [], certificates, connections, findings: [finding] };
 }

@@ -20,7 +20,7 @@ export interface Value {
 }
 
 /** A list whose items are parsed one at a time, so that they are never all in memory. */
-export interface LazyList {
+interface LazyList {
   type: 'list';
   /** The list without its items. */
   shell: unknown;

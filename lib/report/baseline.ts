@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { groupBy } from '@/lib/collections';
 import { isAtLeast, SEVERITIES, type Finding } from '@/lib/model/finding';
 import type { Posture } from '@/lib/model/posture';
+import { parseJson } from '@/lib/text/json';
 
 const baselineSchema = z.object({
   version: z.literal(1),
@@ -14,13 +15,7 @@ const baselineSchema = z.object({
 /** What is needed of an earlier scan's JSON. */
 export type Baseline = z.output<typeof baselineSchema>;
 
-export function parseBaseline(text: string): Baseline | undefined {
-  try {
-    return baselineSchema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
+export const parseBaseline = (text: string): Baseline | undefined => baselineSchema.safeParse(parseJson(text)).data;
 
 /** What the baseline calls a cluster. People name their contexts as they like, so the UID comes first. */
 function formerName(name: string, { clusters: before }: Baseline, { clusters: now }: Posture): string | undefined {

@@ -3,8 +3,9 @@ import { describePosition } from '@/lib/inventory/object';
 import type { Finding } from '@/lib/model/finding';
 import { fenced, inline, plain, prose } from '@/lib/text/markdown';
 import { capitalise, count, listOf } from '@/lib/text/words';
+import { unknownGroups } from '@/lib/views/unknowns';
 import type { Report } from './report';
-import { nameObject, overviewOf, splitFindings, standingOf, statusSentence, unknownGroups } from './summary';
+import { nameObject, overviewOf, splitFindings, standingOf, statusSentence } from './summary';
 
 /** GitHub refuses a comment of more than 65,536 characters. These leave room for the summary and the headings. */
 const ROOM_FOR_FINDINGS = 44_000;

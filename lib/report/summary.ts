@@ -1,10 +1,9 @@
-import { groupBy, type NonEmpty } from '@/lib/collections';
-import type { Connection } from '@/lib/model/connection';
+import { groupBy } from '@/lib/collections';
 import type { Finding } from '@/lib/model/finding';
 import type { Posture } from '@/lib/model/posture';
 import { describeRef, type Ref } from '@/lib/model/ref';
 import { utcTime } from '@/lib/text/time';
-import { count, listOf } from '@/lib/text/words';
+import { count, figure, listOf } from '@/lib/text/words';
 import { overview } from '@/lib/views/overview';
 import type { Report } from './report';
 
@@ -13,7 +12,7 @@ export const statusSentence = (posture: Posture): string => overview(posture).st
 
 const describeCounts = (counts: Record<string, number>): string =>
   Object.entries(counts)
-    .flatMap(([key, number]) => (number > 0 ? `${key} ${number.toLocaleString('en-US')}` : []))
+    .flatMap(([key, number]) => (number > 0 ? `${key} ${figure(number)}` : []))
     .join(', ') || 'none';
 
 /** The figures under the status sentence, as pairs of a label and its text. */
@@ -53,12 +52,6 @@ export function standingOf(finding: Finding, { isNew }: Report): string | undefi
   const { accepted } = finding;
   if (accepted) return `accepted${accepted.until ? ` until ${accepted.until}` : ''}: ${accepted.reason}`;
   return isNew && !isNew(finding) ? 'in the baseline' : undefined;
-}
-
-/** The unknown connections by what would settle them, largest group first. */
-export function unknownGroups({ connections }: Posture): [string, NonEmpty<Connection>][] {
-  const unknown = connections.filter(({ verdict }) => verdict === 'unknown');
-  return [...groupBy(unknown, (each) => each.unknown?.settledBy ?? '')].sort(([, a], [, b]) => b.length - a.length);
 }
 
 /** Names the cluster only when there are several. */

@@ -3,8 +3,9 @@ import { describePosition } from '@/lib/inventory/object';
 import type { Finding, FixStep } from '@/lib/model/finding';
 import { printable, printableLine, wrap } from '@/lib/text/terminal';
 import { count, listOf } from '@/lib/text/words';
+import { unknownGroups } from '@/lib/views/unknowns';
 import type { Report } from './report';
-import { nameObject, overviewOf, splitFindings, standingOf, statusSentence, unknownGroups } from './summary';
+import { nameObject, overviewOf, splitFindings, standingOf, statusSentence } from './summary';
 
 const WIDEST = 120;
 const NARROWEST = 60;

@@ -17,6 +17,7 @@ import type { Certificate } from '@/lib/pki/certificate';
 import { isSelfSigned } from '@/lib/pki/issuers';
 import { labelOf } from '@/lib/pki/label';
 import { count } from '@/lib/text/words';
+import { memoize } from '@/lib/weak-cache';
 import type { Draft } from './rule';
 import { at, describeCertificate, namedCertificate, namedValue, placesOf } from './wording';
 
@@ -104,19 +105,12 @@ export function homeOf(world: World, { sha256 }: Certificate, { cluster }: Hands
   return (holders[0] ?? cluster).name;
 }
 
+const byLeaf = memoize(
+  (pairs: StoredPair[]) => new Map(pairs.toReversed().map((pair) => [intendedLeaf(pair)?.sha256, pair])),
+);
+
 const ownPair = (world: World, cluster: string, certificate: Certificate): StoredPair | undefined =>
-  pairsByLeaf(world, cluster).get(certificate.sha256);
-
-const pairIndexes = new WeakMap<StoredPair[], Map<string | undefined, StoredPair>>();
-
-function pairsByLeaf(world: World, cluster: string): Map<string | undefined, StoredPair> {
-  const { pairs } = storeOf(world.cluster(cluster));
-  return getOrCreate(
-    pairIndexes,
-    pairs,
-    () => new Map(pairs.toReversed().map((pair) => [intendedLeaf(pair)?.sha256, pair])),
-  );
-}
+  byLeaf(storeOf(world.cluster(cluster)).pairs).get(certificate.sha256);
 
 /** What every finding about one certificate shares. Its subject is the Secret with its key, or else its first holder. */
 export function aboutCertificate(

@@ -2,7 +2,8 @@ import type { ClusterSummary } from '@/lib/model/posture';
 import type { Installation, ScanStatus } from '@/lib/model/status';
 import { shellCommand } from './shell';
 
-const DEFAULT_PORT = '8509';
+/** Of `--port`. */
+export const DEFAULT_PORT = '8509';
 
 function sourceFlags({ name, origin }: ClusterSummary): string[] {
   if (origin.context) return ['--context', origin.context];

@@ -1,6 +1,9 @@
+/** `1,200`, whatever the reader's locale. */
+export const figure = (n: number): string => n.toLocaleString('en-US');
+
 /** `1 connection`, `1,200 connections`. */
 export const count = (n: number, singular: string, plural = `${singular}s`): string =>
-  `${n.toLocaleString('en-US')} ${n === 1 ? singular : plural}`;
+  `${figure(n)} ${n === 1 ? singular : plural}`;
 
 /** Marks a name or field path in a finding's prose. */
 export const code = (text: string): string => `\`${text.replaceAll('`', "'")}\``;

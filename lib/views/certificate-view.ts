@@ -22,7 +22,7 @@ export interface RemovalRow extends Omit<Removal, 'neededBy' | 'unsettled' | 'ol
   olderPods: Sample<Ref>;
 }
 
-export type DependentRow = ConnectionRow & { reliance: Reliance };
+type DependentRow = ConnectionRow & { reliance: Reliance };
 
 export interface CertificateView {
   at: string;

@@ -1,5 +1,6 @@
-import { getOrCreate } from '@/lib/collections';
+import { isDefined, unique } from '@/lib/collections';
 import { compareText } from '@/lib/text/words';
+import { memoize } from '@/lib/weak-cache';
 
 /** One value of a filter, and how many items choosing it would leave. */
 export interface FacetValue {
@@ -30,7 +31,7 @@ export function filterByFacets<T, Name extends string>(
     return items.filter((item) => active.every((name) => valuesOf[name](item).includes(chosen[name])));
   };
   const facetOf = (name: Name): FacetValue[] =>
-    tally(matching(name).flatMap((item) => [...new Set(valuesOf[name](item))].filter((value) => value !== undefined)));
+    tally(matching(name).flatMap((item) => unique(valuesOf[name](item)).filter(isDefined)));
   const facets = Object.fromEntries(names.map((name) => [name, facetOf(name)])) as Facets<Name>;
   return { matches: matching(), facets };
 }
@@ -39,12 +40,12 @@ export function filterByFacets<T, Name extends string>(
 export function textFilter<T extends object>(
   textOf: (item: T) => (string | undefined)[],
 ): (items: readonly T[], typed?: string) => readonly T[] {
-  const texts = new WeakMap<T, string>();
+  const lowerTextOf = memoize((item: T) => textOf(item).join('\n').toLowerCase());
   return (items, typed = '') => {
     const words = typed.toLowerCase().match(/\S+/g);
     if (!words) return items;
     return items.filter((item) => {
-      const text = getOrCreate(texts, item, () => textOf(item).join('\n').toLowerCase());
+      const text = lowerTextOf(item);
       return words.every((word) => text.includes(word));
     });
   };

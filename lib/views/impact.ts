@@ -1,4 +1,4 @@
-import { addTo, uniqueBy, type NonEmpty } from '@/lib/collections';
+import { addTo, unique, uniqueBy, type NonEmpty } from '@/lib/collections';
 import type { Connection, TrustPool } from '@/lib/model/connection';
 import type { CertificateSummary, Posture } from '@/lib/model/posture';
 import { placeKey, refKey, type Place, type Ref } from '@/lib/model/ref';
@@ -89,7 +89,7 @@ function partlyRead({ gaps, clusters }: Posture, involved: (string | undefined)[
 }
 
 function removalFrom(posture: Posture, place: Place, checks: Check[], sha256: string): Removal {
-  const connectionsOf = (some: Check[]): Connection[] => [...new Set(some.map(({ connection }) => connection))];
+  const connectionsOf = (some: Check[]): Connection[] => unique(some.map(({ connection }) => connection));
   const users = connectionsOf(checks);
   const neededBy = new Set(connectionsOf(checks.filter((check) => needs(posture, check, sha256))));
   const doubts = {

@@ -1,11 +1,8 @@
-import { getOrCreate } from '@/lib/collections';
 import type { Posture } from '@/lib/model/posture';
+import { memoize } from '@/lib/weak-cache';
 
 /** Works something out once for each posture, and forgets it with the posture. */
-export function perPosture<T>(build: (posture: Posture) => T): (posture: Posture) => T {
-  const built = new WeakMap<Posture, T>();
-  return (posture) => getOrCreate(built, posture, () => build(posture));
-}
+export const perPosture: <T>(build: (posture: Posture) => T) => (posture: Posture) => T = memoize;
 
 export const certificatesByHash = perPosture(
   ({ certificates }) => new Map(certificates.map((certificate) => [certificate.sha256, certificate])),

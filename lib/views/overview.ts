@@ -3,11 +3,11 @@ import type { Sample } from '@/lib/model/api';
 import { VERDICTS, type Verdict } from '@/lib/model/connection';
 import { SEVERITIES, type Finding, type Severity } from '@/lib/model/finding';
 import type { Posture } from '@/lib/model/posture';
-import { unknownGroups } from '@/lib/report/summary';
-import { count, listOf } from '@/lib/text/words';
+import { count, figure, listOf } from '@/lib/text/words';
 import { awaitsRenewal } from './dates';
 import { mapItems, sampleOf } from './paging';
 import { connectionRow, expiredLinks, findingRow, type ConnectionRow, type FindingRow } from './rows';
+import { unknownGroups } from './unknowns';
 
 const MOST_WORST = 12;
 const MOST_ALIKE = 4;
@@ -62,7 +62,7 @@ function headline(posture: Posture, counts: Counts, projected: boolean): Pick<St
   if (fails > 0)
     return {
       level: 'broken',
-      sentence: `${fails.toLocaleString('en-US')} of ${count(all, 'connection')} ${verb(fails)}.`,
+      sentence: `${figure(fails)} of ${count(all, 'connection')} ${verb(fails)}.`,
     };
   if (critical > 0)
     return { level: 'broken', sentence: `${none}, but ${count(critical, 'finding is', 'findings are')} critical.` };

@@ -1,5 +1,6 @@
 // What is known about cluster DNS from outside the objects: the flags, and in a pod its own resolver.
 import { readFile } from 'node:fs/promises';
+import { unique } from '@/lib/collections';
 import type { DnsSetting } from '@/lib/graph/facts';
 import type { Inventory } from '@/lib/inventory/cluster';
 import { listOf } from '@/lib/text/words';
@@ -35,7 +36,7 @@ export async function readDnsSettings(
   const ownServer = inPodServer();
   const ownDomain = ownServer && domainInResolvConf(await readFile('/etc/resolv.conf', 'utf8').catch(() => ''));
   return (inventory) => {
-    const names = [...new Set([...inventory, ...sources].map(({ name }) => name))];
+    const names = unique([...inventory, ...sources].map(({ name }) => name));
     return inventory.flatMap(({ name, origin }) => {
       const domain = forCluster('--cluster-domain', clusterDomain, name, names);
       const podRecords = forCluster('--pod-dns', podDns, name, names);

@@ -3,12 +3,10 @@ import { evaluate, findCertificate } from '@/lib/evaluate';
 import type { Observation } from '@/lib/graph/observation';
 import type { Catalog } from '@/lib/inventory/catalog';
 import type { Certificate } from '@/lib/pki/certificate';
-import { describeDefect } from '@/lib/pki/defects';
-import { readExpectedMaterial } from '@/lib/pki/read-material';
 import { openJq } from '@/server/jq';
 import { withKeystores } from '@/server/keystores';
 import type { DnsOf, Probing } from '@/server/probe';
-import { readFlagFile, STANDARD_INPUT } from '@/server/read-file';
+import { STANDARD_INPUT } from '@/server/read-file';
 import { Scanner } from '@/server/scanner/scanner';
 import { openSnapshots, type OpenedSnapshots } from '@/server/snapshot/open';
 import type { DesiredSource } from '@/server/sources/desired';
@@ -18,14 +16,7 @@ import { judgingFlags } from './judging-flags';
 import type { Settings } from './options';
 import { readServed, servedAt } from './served';
 import { say } from './terminal';
-
-async function readTrust(file: string): Promise<Certificate[]> {
-  const { certificates, defect } = readExpectedMaterial(await readFlagFile('--trust', file));
-  // A client could not load DER or PKCS#7, but here they name the roots just as well. A root that is lost does not.
-  const partlyLost = defect === 'truncated' || defect === 'corrupt' || defect === 'too-large';
-  if (certificates.length > 0 && !partlyLost) return certificates;
-  throw new ScanError(`--trust ${file} ${defect ? describeDefect(defect).cause : 'holds no certificate'}`);
-}
+import { readTrust } from './trust';
 
 /** Whether a live cluster is read: by default, and beside files only when it is asked for. */
 export const readsLiveCluster = ({ demo, from, context, kubeconfig, inCluster }: Settings): boolean =>

@@ -2,6 +2,7 @@
 import { SEVERITIES } from '@/lib/model/finding';
 import { DEFAULT_POLICY, type Acceptance } from '@/lib/policy';
 import { FORMATS, type FormatName } from '@/lib/report/formats';
+import { DEFAULT_PORT } from '@/lib/text/reopen';
 import { desiredInput, serverUrl } from './desired-values';
 import { defaulted, optional, repeated, toggle, type OptionTable, type SettingsOf } from './option';
 import {
@@ -104,7 +105,7 @@ export const SCAN_OPTIONS = {
 } satisfies OptionTable;
 
 export const SERVE_OPTIONS = {
-  port: defaulted(port, '8509', { value: 'PORT', help: 'The port to listen on; 0 takes a free one' }),
+  port: defaulted(port, DEFAULT_PORT, { value: 'PORT', help: 'The port to listen on; 0 takes a free one' }),
   host: defaulted(word, '127.0.0.1', {
     value: 'ADDRESS',
     help: 'The address to listen on; beyond loopback it needs --auth-token or --behind-proxy',

@@ -5,6 +5,7 @@ import { describeDefect } from '@/lib/pki/defects';
 import { readExpectedMaterial } from '@/lib/pki/read-material';
 import { readFlagFile } from '@/server/read-file';
 import { ScanError } from '@/server/sources/source';
+import { isPartlyLost } from './trust';
 
 export interface ServedInput {
   host: string;
@@ -28,8 +29,7 @@ function whyUnusable(
   if (certificates.length === 0 && (!defect || !/-----BEGIN|^\s*$/.test(text))) {
     return 'holds no certificate: expected PEM, or the output of openssl s_client -showcerts';
   }
-  const partlyLost = defect === 'truncated' || defect === 'corrupt' || defect === 'too-large';
-  if (defect && (partlyLost || certificates.length === 0)) return describeDefect(defect).cause;
+  if (defect && (isPartlyLost(defect) || certificates.length === 0)) return describeDefect(defect).cause;
   if (listedBy(text) <= certificates.length) return undefined;
   return `lists ${listedBy(text)} certificates and holds ${certificates.length}: run openssl s_client with -showcerts`;
 }

@@ -11,9 +11,9 @@ import { childField, describeRef, type Place } from '@/lib/model/ref';
 import type { Applier } from '../appliers';
 import { argoSettingsFor } from '../argo-cd-settings';
 import { toJson } from '../describe';
+import type { NoteGap } from '../desired';
 import { managersOf } from '../field-writer';
 import type { Jq } from '../jq';
-import type { NoteGap } from '../wanted';
 import { matchesGlob, select, type IgnoreRule, type Subject } from './rule';
 
 export interface IgnoreContext extends Subject {

@@ -4,7 +4,8 @@ import { DAY, relativeTime, utcDay } from '@/lib/text/time';
 import { count, listOf } from '@/lib/text/words';
 import { certificatesByHash } from '@/lib/views/indexes';
 import { certificateRow } from '@/lib/views/rows';
-import { nameObject, unknownGroups } from '../summary';
+import { unknownGroups } from '@/lib/views/unknowns';
+import { nameObject } from '../summary';
 import { andMore, badge, markup, name, prose, table, type Content, type Markup } from './markup';
 
 const MOST_ROWS = 500;

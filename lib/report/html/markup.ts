@@ -1,4 +1,5 @@
 import { printable } from '@/lib/text/terminal';
+import { figure } from '@/lib/text/words';
 
 /** HTML that is safe to write out. Only `markup` makes it, so text from a cluster cannot pass for it. */
 export interface Markup {
@@ -42,4 +43,4 @@ export const table = (headers: readonly string[], rows: readonly (readonly Conte
 /** Says what a long list leaves out. */
 export const andMore = (total: number, shown: number): Content =>
   total > shown &&
-  markup`<p class="muted">And ${(total - shown).toLocaleString('en-US')} more, which <code>trustmap scan -o json</code> lists.</p>`;
+  markup`<p class="muted">And ${figure(total - shown)} more, which <code>trustmap scan -o json</code> lists.</p>`;

@@ -24,7 +24,7 @@ export interface Served {
   dialled: Dialled[];
 }
 
-export const sansOf = ({ dnsNames, ipAddresses }: Names): string[] => [...new Set([...dnsNames, ...ipAddresses])];
+export const sansOf = ({ dnsNames, ipAddresses }: Names): string[] => unique([...dnsNames, ...ipAddresses]);
 
 const looseness = ({ match }: Dialled): number => (!match ? 2 : match.match === 'wildcard' ? 1 : 0);
 

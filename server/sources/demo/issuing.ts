@@ -10,7 +10,7 @@ export interface Issued extends KeyPair {
   keys: CryptoKeyPair;
 }
 
-export interface Terms {
+interface Terms {
   /** Without one, the certificate signs itself. */
   issuer?: Issued;
   /** Days from the start of the demo. */

@@ -9,6 +9,7 @@ import { MIB } from '@/lib/manifests/limits';
 import { describeOwner } from '@/lib/model/drift';
 import { parseJson } from '@/lib/text/json';
 import { readFlagFile } from '@/server/read-file';
+import { readAtMost } from '@/server/read-stream';
 import { errorCode } from '@/server/system-error';
 import { ScanError } from '../source';
 import { applicationOwner } from './argo-cd';
@@ -50,14 +51,9 @@ async function readAnswer({ status, body }: Response): Promise<unknown> {
     await body?.cancel();
     throw new ScanError(REFUSALS[status] ?? `it answered with status ${status}`);
   }
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body) {
-    size += chunk.length;
-    if (size > LARGEST_ANSWER) throw new ScanError(`its answer is over the limit of ${LARGEST_ANSWER / MIB} MiB`);
-    chunks.push(chunk);
-  }
-  return parseJson(Buffer.concat(chunks).toString());
+  const bytes = await readAtMost(body, LARGEST_ANSWER);
+  if (!bytes) throw new ScanError(`its answer is over the limit of ${LARGEST_ANSWER / MIB} MiB`);
+  return parseJson(bytes.toString());
 }
 
 /** Nothing that the server says is quoted, and no redirect is followed: either could carry the token away. */

@@ -21,7 +21,7 @@ export const overlay = fields({
   images: list(fields({ name: text, newName: text, newTag: text, digest: text })),
   patches: list(fields({ patch: text, target: textMap, options: z.record(text, z.boolean()) })),
 });
-export type Overlay = z.output<typeof overlay>;
+type Overlay = z.output<typeof overlay>;
 
 export interface Build {
   /** The checkout that nothing may lead out of. A folder of the user's own has none. */

@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react';
+import { CodeBlock } from '@/components/ui/code-block';
+import { Prose } from '@/components/ui/prose';
+
+interface OutcomeProps {
+  logLine?: string;
+  consequence?: string;
+  /** Nothing fails yet. */
+  future?: boolean;
+}
+
+/** How a failure shows: in the log, and in what stops working. */
+export function Outcome({ logLine, consequence, future }: OutcomeProps): ReactNode {
+  return (
+    <dl className="grid grid-cols-[auto_minmax(0,1fr)] items-baseline gap-x-4 gap-y-2 empty:hidden">
+      {logLine && (
+        <>
+          <dt className="caption">{future ? 'The log will say' : 'Look in the log for'}</dt>
+          <dd>
+            <CodeBlock code={logLine} label="log line" />
+          </dd>
+        </>
+      )}
+      {consequence && (
+        <>
+          <dt className="caption">{future ? 'If it fails' : 'At stake'}</dt>
+          <dd className="wrap-anywhere">
+            <Prose text={consequence} />
+          </dd>
+        </>
+      )}
+    </dl>
+  );
+}

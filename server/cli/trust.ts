@@ -1,0 +1,18 @@
+import type { Certificate } from '@/lib/pki/certificate';
+import { describeDefect } from '@/lib/pki/defects';
+import type { Defect } from '@/lib/pki/material';
+import { readExpectedMaterial } from '@/lib/pki/read-material';
+import { readFlagFile } from '@/server/read-file';
+import { ScanError } from '@/server/sources/source';
+
+/** The file held more certificates than could be read from it. */
+export const isPartlyLost = (defect: Defect | undefined): boolean =>
+  defect === 'truncated' || defect === 'corrupt' || defect === 'too-large';
+
+/** The roots in a file of `--trust`. */
+export async function readTrust(file: string): Promise<Certificate[]> {
+  const { certificates, defect } = readExpectedMaterial(await readFlagFile('--trust', file));
+  // A client could not load DER or PKCS#7, but here they name the roots just as well. A root that is lost does not.
+  if (certificates.length > 0 && !isPartlyLost(defect)) return certificates;
+  throw new ScanError(`--trust ${file} ${defect ? describeDefect(defect).cause : 'holds no certificate'}`);
+}
