@@ -23,6 +23,7 @@ const storedMaterial = z.object({
   loadable: hashes.optional(),
   keys: z.array(z.custom<KeyStub>((key) => typeof key === 'object' && key !== null)),
   defect: z.custom<Defect>((defect) => typeof defect === 'string').optional(),
+  inKeystore: z.boolean().optional(),
 });
 
 const storedObject = z.looseObject({

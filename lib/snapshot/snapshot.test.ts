@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { catalog } from '@/lib/adapters';
 import { evaluate, type Evaluation } from '@/lib/evaluate';
 import { Secret } from '@/lib/inventory/kinds/storage';
+import type { Material } from '@/lib/pki/material';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
 import { clusterOf, findingOf, frontOf } from '@/test/scan';
@@ -40,6 +41,13 @@ test('a certificate is stored once, wherever it stands', () => {
   const ca = authority('Root');
   const text = save(of(['a', 'b', 'c'].map((name) => kube.tlsSecret(name, name, [leaf(ca, [name]), ca]))));
   expect(text.split(Buffer.from(ca.certificate.der).toString('base64'))).toHaveLength(2);
+});
+
+test('a value from a keystore is still one, so that no fix writes PEM over it', () => {
+  const { certificate } = authority('Root');
+  const certificates = [certificate];
+  const input: Material = { type: 'material', certificates, loadable: certificates, keys: [], inKeystore: true };
+  expect(reopened({ ...of([]), input } as Evaluation)).toMatchObject({ input });
 });
 
 test('what was unreadable or not read does not come back as absent', () => {

@@ -36,10 +36,10 @@ class Encoder {
     return sha256;
   }
 
-  private material({ certificates, loadable, keys, defect }: Material): number {
+  private material({ certificates, loadable, keys, defect, inKeystore }: Material): number {
     const hashes = (list: Certificate[]): string[] => list.map((certificate) => this.certificate(certificate));
     const some = loadable === certificates ? undefined : hashes(loadable);
-    return this.materials.push({ certificates: hashes(certificates), loadable: some, keys, defect }) - 1;
+    return this.materials.push({ certificates: hashes(certificates), loadable: some, keys, defect, inKeystore }) - 1;
   }
 
   private cluster(cluster: Cluster): unknown {
