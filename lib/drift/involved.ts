@@ -1,5 +1,6 @@
 import { isDefined } from '@/lib/collections';
 import type { Handshake } from '@/lib/graph/handshake';
+import { pairOf } from '@/lib/graph/serving';
 import { valueOf } from '@/lib/material/references';
 import type { Ref } from '@/lib/model/ref';
 
@@ -7,8 +8,7 @@ import type { Ref } from '@/lib/model/ref';
 export function involvedIn({ cluster, client, pool, responder, exchanges }: Handshake): Ref[] {
   const { target, checks } = client;
   const answers = exchanges.flatMap(({ answer: { serving, workload }, outcome }) => {
-    const { presents } = serving;
-    const pair = presents.type === 'chain' ? presents.pair : presents.type === 'minted' ? presents.issuer : undefined;
+    const pair = pairOf(serving.presents);
     const faults = outcome.faults.flatMap((fault) => {
       if (fault.type === 'unloadable') return [fault.stored.place.ref];
       if ('pair' in fault) return [fault.pair.certificate.place.ref];

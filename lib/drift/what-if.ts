@@ -33,22 +33,15 @@ function matchUp(before: readonly Handshake[], after: readonly Handshake[]): Sid
 /** What a server was seen to present says nothing about it once the sync has changed what it serves. */
 function stillTrue({ world, handshakes }: Graph, touched: ReadonlyMap<string, ObjectDrift>): Observation[] {
   if (world.observations.length === 0) return [];
+  const restsOnTouched = (handshake: Handshake): boolean =>
+    involvedIn(handshake)
+      .slice(1)
+      .some((ref) => touched.has(refKey(ref)));
   const outdated = new Set(
-    handshakes.flatMap((handshake) => {
-      if (
-        !involvedIn(handshake)
-          .slice(1)
-          .some((ref) => touched.has(refKey(ref)))
-      )
-        return [];
-      return handshake.exchanges.flatMap(
-        ({
-          answer: {
-            serving: { presents },
-          },
-        }) => (presents.type === 'chain' && presents.pair ? [presents.chain[0].sha256] : []),
-      );
-    }),
+    handshakes
+      .filter(restsOnTouched)
+      .flatMap(({ exchanges }) => exchanges.map(({ answer }) => answer.serving.presents))
+      .flatMap((presents) => (presents.type === 'chain' && presents.pair ? [presents.chain[0].sha256] : [])),
   );
   return world.observations.filter(({ result }) => result.type !== 'chain' || !outdated.has(result.chain[0].sha256));
 }
