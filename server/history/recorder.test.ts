@@ -128,7 +128,7 @@ test('a gap that was always there does not hold back a resolution', async () => 
 });
 
 test('a finding that rested on --served is not resolved by leaving that out', async () => {
-  const chain = [leaf(ca, ['elsewhere.example.com']).certificate] as [typeof ca.certificate];
+  const chain = [leaf(ca, ['elsewhere.example.com'], { from: -1 }).certificate] as [typeof ca.certificate];
   const observations = [
     { address: 'policy.guard.svc:443', provenance: 'given', result: { type: 'chain' as const, chain } },
   ];
