@@ -4,7 +4,7 @@ import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
 import type { Timing } from '@/server/sources/cluster/timing';
 import { authority, leaf, type TestCertificate } from '@/test/certificates';
 import { configMap, secret, tlsSecret } from '@/test/objects';
-import { isWatch, startGateway, type Gateway } from '../lab/gateway';
+import { isWatch, startGateway, type Exchange, type Gateway } from '../lab/gateway';
 import { startLab, type Lab } from '../lab/lab';
 import { waitFor } from '../lab/wait';
 import { mayRead, open, read, Widget, widget, widgetCrd, type ReadOptions } from './reading';
@@ -90,9 +90,10 @@ test('a watch that the server ends goes on from its bookmark, without a list', a
     timing,
   });
   await issue('elsewhere');
-  const versionOf = async (index: number) =>
-    Number((await nthWatch('secrets', index)).url.searchParams.get('resourceVersion'));
-  expect(await versionOf(Secret.lists!.length)).toBeGreaterThan(await versionOf(0));
+  const versionOf = ({ url }: Exchange) => Number(url.searchParams.get('resourceVersion'));
+  const listed = versionOf(await nthWatch('secrets', 0));
+  // The server does not promise a bookmark in every watch.
+  await waitFor('a later version', () => gateway.of('secrets').some((each) => versionOf(each) > listed));
   expect(listsOf('secrets')).toHaveLength(Secret.lists!.length);
   expect(onChange).not.toHaveBeenCalled();
 });
