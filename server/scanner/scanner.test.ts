@@ -158,6 +158,22 @@ test('another time is judged once, until the inventory changes', async () => {
   expect(scanner.posture(EXPIRY)).not.toBe(later);
 });
 
+test('a scan is still running while it waits for desired state', async () => {
+  let arrive!: (desired: []) => void;
+  const { scanner } = scannerOf([sourceOf('prod')], undefined, {
+    desired: () => new Promise((done) => (arrive = done)),
+  });
+  const steps: (string | undefined)[] = [];
+  scanner.subscribe(() => steps.push(scanner.status().progress?.step));
+  const scans = Promise.all([scanner.rescan(), scanner.rescan()]);
+  await vi.advanceTimersByTimeAsync(10_000);
+  expect(scanner.posture()).toBeDefined();
+  expect(steps.at(-1)).toBe('Reading desired state');
+  arrive([]);
+  await scans;
+  expect(steps.at(-1)).toBeUndefined();
+});
+
 test('desired state is read again at its interval, and never twice at once', async () => {
   const desired = vi.fn(async () => []);
   const { scanner } = scannerOf([sourceOf('prod')], undefined, { desired, desiredInterval: 5 * MINUTE });

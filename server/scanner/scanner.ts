@@ -71,6 +71,8 @@ export class Scanner implements RunningScanner {
   /** A judgement blocks the server, so each is followed by as long a rest. */
   private restUntil = 0;
   private judgingFailure?: string;
+  /** Scans that have their objects and still wait for desired state. A refresh by the clock is not one. */
+  private awaitingDesired = 0;
 
   constructor(private readonly options: ScannerOptions) {
     const changed = options.live ? () => this.judgeWithin(Math.max(DEBOUNCE, this.restUntil - Date.now())) : undefined;
@@ -90,7 +92,7 @@ export class Scanner implements RunningScanner {
       probing: this.options.probing && true,
       ...this.options.reopening,
       revision: this.revision,
-      progress: combine(this.feeds.map(({ progress }) => progress).filter(isDefined)),
+      progress: combine(this.feeds.map(({ progress }) => progress).filter(isDefined)) ?? this.desiredProgress(),
       scannedAt: readTimes.length > 0 ? isoTime(Math.max(...readTimes)) : undefined,
       judgedAt: at === undefined ? undefined : isoTime(at),
       error: failures.length === this.feeds.length ? failures.join('; ') : this.judgingFailure,
@@ -169,10 +171,24 @@ export class Scanner implements RunningScanner {
     });
     this.notify();
     await Promise.all(reads);
-    await this.desired?.read(this.inventory());
+    if (this.desired) await this.awaitDesired(this.desired);
     if (this.options.probing && !this.options.live) await this.probeAll(this.options.probing);
     // Of several callers who shared the reads, only the first has anything to judge.
     if (this.pending || !this.options.live) this.judge();
+    else this.notify();
+  }
+
+  private async awaitDesired(desired: DesiredFeed): Promise<void> {
+    this.awaitingDesired++;
+    this.notify();
+    await desired.read(this.inventory());
+    this.awaitingDesired--;
+  }
+
+  private desiredProgress(): ScanProgress | undefined {
+    if (this.awaitingDesired === 0) return undefined;
+    const objects = this.inventory().reduce((sum, { size }) => sum + size, 0);
+    return { step: 'Reading desired state', done: 0, total: 1, objects };
   }
 
   private async probeAll({ follow, prober }: Probing): Promise<void> {
