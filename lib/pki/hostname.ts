@@ -22,7 +22,7 @@ const LABEL = /^\w[\w-]*$/;
 export const lowerCase = (text: string): string => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 export const hostLabels = (host: string): string[] => lowerCase(host.replace(/\.$/, '')).split('.');
 
-const unbracketed = (host: string): string => /^\[(.+)\]$/.exec(host)?.[1] ?? host;
+export const unbracketed = (host: string): string => /^\[(.+)\]$/.exec(host)?.[1] ?? host;
 
 /** The usual spelling of an IP address, which may come in brackets. */
 export function canonicalAddress(text: string): string | undefined {

@@ -124,9 +124,9 @@ export class KindReader implements Sink {
 
   private async list(version: string, scopes: readonly Scope[], signal: AbortSignal): Promise<Feed[]> {
     const filters = this.kind.lists ?? [NO_FILTER];
-    const feeds = scopes.flatMap((namespace) => filters.map((filter) => this.feedFor(version, namespace, filter)));
-    for (const feed of feeds) await feed.list(signal);
-    return feeds;
+    const byScope = scopes.map((namespace) => filters.map((filter) => this.feedFor(version, namespace, filter)));
+    for (const feeds of byScope) await Promise.all(feeds.map((feed) => feed.list(signal)));
+    return byScope.flat();
   }
 
   private feedFor(version: string, namespace: Scope, filter: ListFilter): Feed {

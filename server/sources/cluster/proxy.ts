@@ -1,14 +1,13 @@
 import { Agent as HttpAgent } from 'node:http';
 import { Agent as HttpsAgent } from 'node:https';
 import { BlockList, isIP } from 'node:net';
+import { unbracketed } from '@/lib/pki/hostname';
 import { ScanError } from '../source';
 
 const PROTOCOLS = ['http:', 'https:', 'socks5:', 'socks5h:'];
 const KEEP_ALIVE = { keepAlive: true, keepAliveMsecs: 15_000 };
 
 type Environment = Record<string, string | undefined>;
-
-const unbracketed = (host: string): string => host.replace(/^\[(.*)\]$/, '$1');
 
 function inNetwork(address: string, network: string, bits?: string): boolean {
   const family = isIP(address);

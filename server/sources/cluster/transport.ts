@@ -1,10 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import { request as httpRequest, type Agent, type IncomingMessage } from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
-import { pipeline, type Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createGunzip } from 'node:zlib';
+import { gunzipSync } from 'node:zlib';
 import { isRecord } from '@/lib/collections';
+import { parseJson } from '@/lib/text/json';
+import { readAtMost } from '@/server/read-stream';
+import { errorCode } from '@/server/system-error';
 import { Credentials, type Identity } from './credentials';
 import { ApiError, asApiError, networkError, statusError } from './errors';
 import { createAgent, proxyFor } from './proxy';
@@ -16,6 +18,7 @@ const MEGABYTE = 1 << 20;
 const LARGEST_BODY = 64 * MEGABYTE;
 const MOST_TRIES = 6;
 const NEWLINE = 0x0a;
+const GZIP_MAGIC = 0x1f8b;
 
 export interface Call {
   signal: AbortSignal;
@@ -25,36 +28,31 @@ export interface Call {
 
 const tooLarge = (): ApiError => new ApiError('too-large', `an answer is larger than ${LARGEST_BODY / MEGABYTE} MB`);
 
-async function readAll(body: AsyncIterable<Buffer>): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of body) {
-    if ((size += chunk.length) > LARGEST_BODY) throw tooLarge();
-    chunks.push(chunk);
+/** In one step: a stream takes a turn of the event loop for each chunk, and waits behind the intake of other pages. */
+function unpacked(bytes: Buffer): Buffer {
+  if (bytes.length < 2 || bytes.readUInt16BE() !== GZIP_MAGIC) return bytes;
+  try {
+    return gunzipSync(bytes, { chunkSize: MEGABYTE / 4, maxOutputLength: LARGEST_BODY });
+  } catch (error) {
+    throw errorCode(error) === 'ERR_BUFFER_TOO_LARGE' ? tooLarge() : networkError(error);
   }
-  return Buffer.concat(chunks, size);
 }
 
-/** The parser's error is dropped, because it quotes its input. */
+async function readAll(body: AsyncIterable<Buffer>): Promise<Buffer> {
+  const bytes = await readAtMost(body, LARGEST_BODY);
+  if (!bytes) throw tooLarge();
+  return unpacked(bytes);
+}
+
 function parseObject(bytes: Buffer): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(bytes.toString());
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(bytes.toString());
+  return isRecord(value) ? value : undefined;
 }
 
 function expectObject(bytes: Buffer): Record<string, unknown> {
   const object = parseObject(bytes);
   if (!object) throw new ApiError('server', 'the answer is not JSON from a Kubernetes API server');
   return object;
-}
-
-function decoded(response: IncomingMessage): Readable {
-  if (response.headers['content-encoding'] !== 'gzip') return response;
-  // A failure of either stream reaches whoever reads the last.
-  return pipeline(response, createGunzip({ chunkSize: MEGABYTE / 4 }), () => {});
 }
 
 /** How long to wait before trying again, if that could help. */
@@ -86,10 +84,11 @@ export class Transport {
 
   /** Waits and tries again when the server asks for that. */
   async json(path: string, call: Call): Promise<Record<string, unknown>> {
+    const encoding = this.target.cluster['disable-compression'] ? 'identity' : 'gzip';
     const giveUpAt = Date.now() + 2 * this.timing.poll;
     for (let tries = 1; ; tries++) {
       try {
-        return expectObject(await readAll(this.body(path, call)));
+        return expectObject(await readAll(this.body(path, call, encoding)));
       } catch (error) {
         const delay = retryDelay(asApiError(error), tries, this.timing);
         if (delay === undefined || Date.now() + delay > giveUpAt) throw error;
@@ -101,7 +100,7 @@ export class Transport {
   /** The objects of a response that has one on each line, as they arrive. */
   async *lines(path: string, call: Call): AsyncGenerator<Record<string, unknown>> {
     let rest: Buffer = Buffer.alloc(0);
-    for await (const chunk of this.body(path, call)) {
+    for await (const chunk of this.body(path, call, 'identity')) {
       rest = Buffer.concat([rest, chunk]);
       for (let end; (end = rest.indexOf(NEWLINE)) >= 0; rest = rest.subarray(end + 1)) {
         if (end > 0) yield expectObject(rest.subarray(0, end));
@@ -120,12 +119,14 @@ export class Transport {
     return { ...(tls as RequestOptions), agent: await this.agent, headers: { 'User-Agent': 'trustmap', ...headers } };
   }
 
-  private async *body(path: string, call: Call): AsyncGenerator<Buffer> {
+  private async *body(path: string, call: Call, encoding: 'gzip' | 'identity'): AsyncGenerator<Buffer> {
     setMaxListeners(0, call.signal);
     for (let isRenewed = false; ; isRenewed = true) {
       const identity = await this.credentials.current(call.signal);
       try {
-        return yield* this.exchange(path, await this.optionsFor(identity), call);
+        const options = await this.optionsFor(identity);
+        const headers = { ...options.headers, Accept: 'application/json', 'Accept-Encoding': encoding };
+        return yield* this.exchange(path, { ...options, headers }, call);
       } catch (error) {
         if (isRenewed || asApiError(error).details.status !== 401) throw error;
         this.credentials.refuse(identity);
@@ -135,9 +136,7 @@ export class Transport {
 
   private async *exchange(path: string, options: RequestOptions, { signal, silence }: Call): AsyncGenerator<Buffer> {
     signal.throwIfAborted();
-    const { server, cluster } = this.target;
-    const encoding = cluster['disable-compression'] ? 'identity' : 'gzip';
-    const headers = { ...options.headers, Accept: 'application/json', 'Accept-Encoding': encoding };
+    const { server } = this.target;
     const ended = new AbortController();
     const end = () => ended.abort();
     const timer = setTimeout(end, silence);
@@ -147,7 +146,7 @@ export class Transport {
         const send = server.startsWith('https:') ? httpsRequest : httpRequest;
         // A request that still waits for a proxy's tunnel reports no error when it is aborted.
         ended.signal.addEventListener('abort', reject);
-        send(server + path, { ...options, headers, signal: ended.signal }, resolve)
+        send(server + path, { ...options, signal: ended.signal }, resolve)
           .on('error', reject)
           .end();
       });
@@ -155,8 +154,8 @@ export class Transport {
         statusCode = 0,
         headers: { 'retry-after': retryAfter },
       } = response;
-      if (statusCode !== 200) throw statusError(statusCode, parseObject(await readAll(decoded(response))), retryAfter);
-      for await (const chunk of decoded(response)) {
+      if (statusCode !== 200) throw statusError(statusCode, parseObject(await readAll(response)), retryAfter);
+      for await (const chunk of response) {
         timer.refresh();
         yield chunk;
       }
