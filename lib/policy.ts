@@ -1,5 +1,8 @@
 import { DAY } from './text/time';
 
+/** The annotation by which an object accepts its findings. */
+export const ACCEPT = 'trustmap.io/accept';
+
 export interface Acceptance {
   /** A finding's id. */
   id: string;

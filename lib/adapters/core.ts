@@ -6,7 +6,7 @@ import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
 import { OWNERSHIP_ANNOTATIONS } from '@/lib/inventory/ownership';
 import { storeOf, type StoredPair } from '@/lib/material/store';
 import type { Severity } from '@/lib/model/finding';
-import { ACCEPT } from '@/lib/rules/acceptance';
+import { ACCEPT } from '@/lib/policy';
 import { WORKLOAD_KINDS } from '@/lib/workloads/workload';
 import type { Adapter } from './adapter';
 

@@ -4,7 +4,7 @@ import type { Kind } from '@/lib/inventory/kind';
 import type { KubeObject } from '@/lib/inventory/object';
 import { OWNERSHIP_ANNOTATIONS } from '@/lib/inventory/ownership';
 import type { Path } from '@/lib/inventory/paths';
-import { ACCEPT } from '@/lib/rules/acceptance';
+import { ACCEPT } from '@/lib/policy';
 import type { Difference } from './differences';
 import { anywhere, isBranch, isMaterial, isSealedValue, unshared } from './values';
 

@@ -70,8 +70,8 @@ function predict(world: World, client: Client, id: string): Handshake {
   const disagree = responder.ambiguous && all.some(({ outcome }) => outcome.verdict !== worst.outcome.verdict);
   const deciding = disagree ? undecided(worst, responder.host) : worst;
   return {
-    ...deciding,
     id,
+    ...deciding,
     cluster: world.cluster(client.declaredAt.ref.cluster),
     client,
     pool,

@@ -28,7 +28,7 @@ export interface Serving {
   /** Set when the server verifies its clients' certificates. */
   clientAuth?: { trust: Trust; required: boolean };
   /** Set when the server is known to speak only HTTP/1.1 here. `why` is a sentence; `error` is set if a proxy answers for it. */
-  http1Only?: { why: string; error?: string; fix?: FixStep[] };
+  http1Only?: { why: string; error?: string; fix?: () => FixStep[] };
   /** Set when the server is known to refuse plaintext here. A sentence. */
   tlsOnly?: string;
 }

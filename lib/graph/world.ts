@@ -1,9 +1,10 @@
-import { getOrCreate, groupBy } from '@/lib/collections';
+import { groupBy } from '@/lib/collections';
 import type { Cluster, Inventory } from '@/lib/inventory/cluster';
 import { storeOf } from '@/lib/material/store';
 import type { Certificate } from '@/lib/pki/certificate';
 import { indexIssuers, type IssuerIndex } from '@/lib/pki/issuers';
 import { publicRoots } from '@/lib/pki/public-roots';
+import { memoize } from '@/lib/weak-cache';
 import type { Fact, FactOf } from './facts';
 import type { Observation } from './observation';
 
@@ -59,7 +60,4 @@ export function createWorld({ facts, ...input }: WorldInput): World {
 }
 
 /** Builds an index on first use and keeps it for as long as its world. */
-export function perWorld<T>(build: (world: World) => T): (world: World) => T {
-  const cache = new WeakMap<World, T>();
-  return (world) => getOrCreate(cache, world, () => build(world));
-}
+export const perWorld = <T>(build: (world: World) => T): ((world: World) => T) => memoize(build);

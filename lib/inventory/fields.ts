@@ -10,6 +10,12 @@ export const fields = <Shape extends z.ZodRawShape>(
   shape: Shape,
 ): z.ZodObject<{ -readonly [Key in keyof Shape]: z.ZodOptional<Shape[Key]> }> => z.object(shape).partial();
 
+/** The schema's `parse` as generated code, which is several times as fast. It is made on first use. */
+export function compiled<Schema extends z.ZodType>(schema: Schema): (raw: unknown) => z.output<Schema> {
+  let fast: Schema | undefined;
+  return (raw) => (fast ??= z.compile(schema)).parse(raw);
+}
+
 export const list = z.array;
 export const flag = z.boolean();
 export const integer = z.number();

@@ -3,7 +3,7 @@ import { isRecord } from '@/lib/collections';
 import { childField } from '@/lib/model/ref';
 import type { Catalog } from './catalog';
 import { withoutCredentials } from './credentials';
-import { fields, flag, labels, list, scalar, text } from './fields';
+import { compiled, fields, flag, labels, list, scalar, text } from './fields';
 import { kindKey, type Kind, type ReadContext } from './kind';
 import { readLastApplied } from './last-applied';
 import { ownedPointers } from './managed-fields';
@@ -26,20 +26,22 @@ export type Intake =
   /** Not an object, or of a kind that no adapter reads. */
   | { type: 'ignored' };
 
-const envelope = z.object({
-  metadata: fields({
-    namespace: scalar,
-    uid: text,
-    creationTimestamp: text,
-    deletionTimestamp: text,
-    labels,
-    annotations: z.record(z.string(), z.unknown()),
-    ownerReferences: list(fields({ apiVersion: text, controller: flag }).extend({ kind: text, name: text })),
-    managedFields: list(
-      fields({ manager: text, operation: text, subresource: text, time: text, fieldsV1: z.unknown() }),
-    ),
-  }).extend({ name: scalar }),
-});
+const envelope = compiled(
+  z.object({
+    metadata: fields({
+      namespace: scalar,
+      uid: text,
+      creationTimestamp: text,
+      deletionTimestamp: text,
+      labels,
+      annotations: z.record(z.string(), z.unknown()),
+      ownerReferences: list(fields({ apiVersion: text, controller: flag }).extend({ kind: text, name: text })),
+      managedFields: list(
+        fields({ manager: text, operation: text, subresource: text, time: text, fieldsV1: z.unknown() }),
+      ),
+    }).extend({ name: scalar }),
+  }),
+);
 
 /** To the API server a null field is an absent one. Copies only the branches that hold a null. */
 function withoutNulls(value: unknown): unknown {
@@ -50,8 +52,11 @@ function withoutNulls(value: unknown): unknown {
   if (!isRecord(value)) return value;
   let copy: Record<string, unknown> | undefined;
   for (const key in value) {
-    const child = value[key] === null ? undefined : withoutNulls(value[key]);
-    if (child === value[key] && child !== undefined) continue;
+    const stated = value[key];
+    // A field set is most of what an API server sends, and is only ever walked beside the kept fields.
+    if (key === 'fieldsV1' || (typeof stated !== 'object' && stated !== undefined)) continue;
+    const child = withoutNulls(stated) ?? undefined;
+    if (child === stated && child !== undefined) continue;
     copy ??= { ...value };
     if (child === undefined) Reflect.deleteProperty(copy, key);
     else copy[key] = child;
@@ -95,11 +100,11 @@ function namespaceOf(kind: Kind, stated: unknown, { defaultNamespace = 'default'
 const NEVER_APPLIED = new Set(['Pod', 'Endpoints', 'EndpointSlice', 'Event', 'Node']);
 
 function cutDown(raw: Record<string, unknown>, kind: Kind, catalog: Catalog, options: IntakeOptions): KubeObject {
-  const { managedFields, ...stated } = envelope.parse(raw).metadata;
+  const { managedFields, namespace, annotations, ...stated } = envelope(raw).metadata;
   const metadata: Metadata = {
+    namespace: namespaceOf(kind, namespace, options),
+    annotations: declaredAnnotations(annotations, catalog),
     ...stated,
-    namespace: namespaceOf(kind, stated.namespace, options),
-    annotations: declaredAnnotations(stated.annotations, catalog),
   };
   const embedded: ReadContext['embedded'] = (inner, defaultNamespace) =>
     options.isEmbedded ? { type: 'ignored' } : intake(inner, catalog, { defaultNamespace, isEmbedded: true });
@@ -122,10 +127,10 @@ function cutDown(raw: Record<string, unknown>, kind: Kind, catalog: Catalog, opt
     metadata.ownerReferences &&= shared(metadata.ownerReferences);
   } else if (managedFields) {
     metadata.managedFields = managedFields.map(({ fieldsV1, ...entry }) =>
-      fieldsV1 && !entry.subresource ? { ...entry, owns: ownedPointers(fieldsV1, object) } : entry,
+      fieldsV1 && !entry.subresource ? { owns: ownedPointers(fieldsV1, object), ...entry } : entry,
     );
   }
-  const lastApplied = isApplied && readLastApplied(kind.kind, metadata, stated.annotations, embedded);
+  const lastApplied = isApplied && readLastApplied(kind.kind, metadata, annotations, embedded);
   if (lastApplied) metadata.lastApplied = lastApplied;
   return object;
 }

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { fields } from './fields';
+import { compiled, fields } from './fields';
 import type { Intake } from './intake';
 import type { KubeObject } from './object';
 import type { ValueReader } from './value';
@@ -48,8 +48,7 @@ export function defineKind<Shape extends z.ZodRawShape>(
   resource: Resource,
   shape: Shape,
 ): Kind<z.output<ReturnType<typeof fields<Shape>>>> {
-  const schema = fields(shape);
-  return { ...resource, read: (raw) => schema.parse(raw) };
+  return { ...resource, read: compiled(fields(shape)) };
 }
 
 /** `Deployment.apps`, `Secret`. */

@@ -1,4 +1,4 @@
-import { isRecord } from '@/lib/collections';
+import { getOrCreate, isRecord } from '@/lib/collections';
 import { parseJson } from '@/lib/text/json';
 import { pointerStep } from './paths';
 
@@ -19,6 +19,17 @@ function stepInto(kept: unknown, step: string): string | number | undefined {
   return index < 0 ? undefined : index;
 }
 
+const MOST_POINTERS = 10_000;
+let pointers = new Map<string, Map<string | number, string>>();
+let pointerCount = 0;
+
+/** Thousands of objects own the same few fields, so each pointer is made once. Keys are users' own, hence the bound. */
+function childPointer(parent: string, key: string | number): string {
+  if (pointerCount > MOST_POINTERS) [pointers, pointerCount] = [new Map(), 0];
+  const children = getOrCreate(pointers, parent, () => new Map<string | number, string>());
+  return getOrCreate(children, key, () => (pointerCount++, parent + pointerStep(key)));
+}
+
 /** The JSON pointers of the kept fields that a `fieldsV1` set owns. Nothing of the set's own text survives. */
 export function ownedPointers(set: unknown, kept: unknown, pointer = '', owned: string[] = []): string[] {
   if (!isRecord(set)) return owned;
@@ -27,7 +38,7 @@ export function ownedPointers(set: unknown, kept: unknown, pointer = '', owned: 
     isLeaf = false;
     const key = stepInto(kept, step);
     if (key === undefined || (pointer === '' && key === 'status')) continue;
-    ownedPointers(set[step], (kept as Record<string | number, unknown>)[key], pointer + pointerStep(key), owned);
+    ownedPointers(set[step], (kept as Record<string | number, unknown>)[key], childPointer(pointer, key), owned);
   }
   if (isLeaf) owned.push(pointer);
   return owned;

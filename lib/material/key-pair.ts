@@ -65,11 +65,12 @@ export function loadPair(pair: KeyPair): Resolved<LoadedPair> {
   if (keyDefect || !fingerprint) return unloadable(key, keyDefect ?? 'no-key');
 
   const fits = (candidate: Certificate): boolean => candidate.publicKey.fingerprint === fingerprint;
-  if (fits(chain[0])) return found({ ...pair, chain });
+  const loaded = { certificate: pair.certificate, key: pair.key, chain };
+  if (fits(chain[0])) return found(loaded);
   const leaf = chain.find(fits);
-  if (leaf) return broken({ type: 'chain-order', pair: { ...pair, chain }, leaf });
+  if (leaf) return broken({ type: 'chain-order', pair: loaded, leaf });
   const { defect } = certificate.value;
-  return defect ? unloadable(certificate, defect) : broken({ type: 'key-mismatch', pair: { ...pair, chain } });
+  return defect ? unloadable(certificate, defect) : broken({ type: 'key-mismatch', pair: loaded });
 }
 
 /** Loads `tls.crt` and `tls.key` of the Secret that a reference names. */

@@ -7,7 +7,7 @@ import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
 import type { KubeObject } from '@/lib/inventory/object';
 import type { Unknown } from '@/lib/model/connection';
 import { describeRef, type Place, type Ref } from '@/lib/model/ref';
-import { storedValues, type Stored } from './stored';
+import { storedValue, type Stored } from './stored';
 
 export type Unresolved = { state: 'broken'; fault: Fault } | { state: 'unknown'; unknown: Unknown };
 export type Resolved<T> = { state: 'found'; value: T } | Unresolved;
@@ -64,7 +64,7 @@ export function missingPart(from: Place, to: Ref, part: NonNullable<Reference['p
 }
 
 export function keyOf(cluster: Cluster, object: Secret | ConfigMap, key: string, from: Place): Resolved<Stored> {
-  const stored = storedValues(cluster, object).find((candidate) => candidate.key === key);
+  const stored = storedValue(cluster, object, key);
   return stored
     ? found(stored)
     : missingPart(from, cluster.ref(object), { type: 'key', name: key, present: Object.keys(object.data) });

@@ -32,14 +32,13 @@ function pairsIn(cluster: Cluster, secret: Secret): StoredPair[] {
 
 type Holdings = Pick<Store, 'materials' | 'pairs'>;
 
+const NOTHING: Holdings = { materials: [], pairs: [] };
 const holdingsByCluster = new WeakMap<Cluster, WeakMap<KubeObject, Holdings>>();
 
 function holdingsOf(cluster: Cluster, object: KubeObject): Holdings {
   const materials = materialIn(cluster, object);
-  return {
-    materials,
-    pairs: object.kind === Secret.kind && materials.length > 0 ? pairsIn(cluster, object as Secret) : [],
-  };
+  if (materials.length === 0) return NOTHING;
+  return { materials, pairs: object.kind === Secret.kind ? pairsIn(cluster, object as Secret) : [] };
 }
 
 export const storeOf = perRevision((cluster): Store => {
@@ -47,7 +46,8 @@ export const storeOf = perRevision((cluster): Store => {
   const holdings = cluster
     .kinds()
     .flatMap((kind) => cluster.list(kind))
-    .map((object) => getOrCreate(known, object, () => holdingsOf(cluster, object)));
+    .map((object) => getOrCreate(known, object, () => holdingsOf(cluster, object)))
+    .filter((held) => held !== NOTHING);
   const materials = holdings.flatMap((held) => held.materials);
   const certificates: Store['certificates'] = new Map();
   for (const stored of materials) {

@@ -1,9 +1,10 @@
-import { getOrCreate, isRecord } from '@/lib/collections';
+import { isRecord } from '@/lib/collections';
 import type { Cluster } from '@/lib/inventory/cluster';
 import type { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
 import type { KubeObject } from '@/lib/inventory/object';
+import { fieldOf, type Path } from '@/lib/inventory/paths';
 import type { Value } from '@/lib/inventory/value';
-import { childField, describeRef, type Place } from '@/lib/model/ref';
+import { describeRef, type Place, type Ref } from '@/lib/model/ref';
 import type { Material } from '@/lib/pki/material';
 
 /** A value and where it is kept. */
@@ -14,16 +15,22 @@ export interface Stored<V extends Value = Value> {
   value: V;
 }
 
+const storedAt = <V extends Value>(ref: Ref, path: Path, value: V): Stored<V> => ({
+  place: { ref, field: fieldOf(path) },
+  key: String(path.at(-1)),
+  value,
+});
+
 /** `tls.crt of Secret shop/shop-tls` */
 export const describeStored = ({ key, place }: Stored): string => `${key} of ${describeRef(place.ref)}`;
 
-export function storedValues(cluster: Cluster, object: Secret | ConfigMap): Stored[] {
-  const ref = cluster.ref(object);
-  return Object.entries(object.data).map(([key, value]) => ({
-    place: { ref, field: childField('data', key) },
-    key,
-    value,
-  }));
+export const storedValues = (cluster: Cluster, object: Secret | ConfigMap): Stored[] =>
+  Object.entries(object.data).map(([key, value]) => storedAt(cluster.ref(object), ['data', key], value));
+
+/** One key of a Secret or ConfigMap. */
+export function storedValue(cluster: Cluster, object: Secret | ConfigMap, key: string): Stored | undefined {
+  const value = Object.hasOwn(object.data, key) ? object.data[key] : undefined;
+  return value && storedAt(cluster.ref(object), ['data', key], value);
 }
 
 const nothing = (defect: Material['defect']): Material => ({
@@ -41,7 +48,7 @@ export const isPastLimits = ({ value }: Stored): boolean => value.type === 'mate
 export function asMaterial(stored: Stored): Stored<Material> | undefined {
   const { value } = stored;
   if (value.type === 'sealed' || isPastLimits(stored)) return undefined;
-  if (value.type === 'material') return { ...stored, value };
+  if (value.type === 'material') return stored as Stored<Material>;
   return { ...stored, value: nothing(value.type === 'setting' && value.text === '' ? 'empty' : 'corrupt') };
 }
 
@@ -49,35 +56,27 @@ export function asMaterial(stored: Stored): Stored<Material> | undefined {
 export const yieldsNothing = (stored: Stored): stored is Stored<Material> =>
   stored.value.type === 'material' && stored.value.loadable.length === 0 && !isPastLimits(stored);
 
-interface Held {
-  field: string;
-  key: string;
-  value: Material;
-}
-
-function collect(node: unknown, path: (string | number)[], found: Held[]): Held[] {
-  if (isRecord(node) && node.type === 'material' && Array.isArray(node.certificates)) {
-    found.push({
-      field: path.reduce<string>(childField, ''),
-      key: String(path.at(-1)),
-      value: node as unknown as Material,
-    });
-  } else if (typeof node === 'object' && node !== null && !(isRecord(node) && node.type === 'digest')) {
-    for (const [key, child] of Object.entries(node)) {
-      if (typeof child !== 'object' || (path.length === 0 && NOT_CONTENT.has(key))) continue;
-      collect(child, [...path, Array.isArray(node) ? Number(key) : key], found);
-    }
-  }
-  return found;
-}
-
 const NOT_CONTENT = new Set(['metadata', 'position']);
-const heldBy = new WeakMap<KubeObject, Held[]>();
+
+const isMaterial = (node: unknown): node is Material =>
+  isRecord(node) && node.type === 'material' && Array.isArray(node.certificates);
 
 /** Every certificate or key that an object holds, in any field that intake kept. */
 export function materialIn(cluster: Cluster, object: KubeObject): Stored<Material>[] {
-  const held = getOrCreate(heldBy, object, () => collect(object, [], []));
-  if (held.length === 0) return [];
   const ref = cluster.ref(object);
-  return held.map(({ field, key, value }) => ({ place: { ref, field }, key, value }));
+  const found: Stored<Material>[] = [];
+  const path: (string | number)[] = [];
+  const visit = (step: string | number, node: unknown): void => {
+    if (typeof node !== 'object' || (path.length === 0 && NOT_CONTENT.has(String(step)))) return;
+    path.push(step);
+    if (isMaterial(node)) found.push(storedAt(ref, path, node));
+    else descend(node);
+    path.pop();
+  };
+  const descend = (node: unknown): void => {
+    if (Array.isArray(node)) node.forEach((item, index) => visit(index, item));
+    else if (isRecord(node) && node.type !== 'digest') for (const key in node) visit(key, node[key]);
+  };
+  descend(object);
+  return found;
 }

@@ -29,6 +29,9 @@ function lineAt(text: string, start: number): { line: string; next: number } {
 
 /** Padded standard base64, as Go demands. Node's own decoder skips whatever it does not like. */
 function decodeStrictly(body: string): Buffer | undefined {
+  const bytes = Buffer.from(body, 'base64');
+  // Nearly every block is exactly what encoding its bytes gives, which is far quicker to see than that it is valid.
+  if (bytes.toString('base64') === body.replaceAll('\n', '')) return bytes;
   const base64 = body.replace(/[ \t\r\n]+/g, '');
   const digits = base64.endsWith('=') ? base64.slice(0, base64.endsWith('==') ? -2 : -1) : base64;
   return base64.length % 4 === 0 && !/[^A-Za-z\d+/]/.test(digits) ? Buffer.from(base64, 'base64') : undefined;

@@ -23,7 +23,7 @@ export function verify(request: VerifyRequest): Verification {
   const fault = presentationFault(request) ?? leafFault(leaf, request);
   if (fault) {
     const path = continuePath([leaf], search);
-    return { ok: false, error: { ...fault, path } };
+    return { ok: false, error: { path, ...fault } };
   }
   const built = buildPaths(leaf, search);
   if (Array.isArray(built)) return choosePaths(leaf, built, request.purpose);

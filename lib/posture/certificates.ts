@@ -1,4 +1,4 @@
-import { isDefined, uniqueBy } from '@/lib/collections';
+import { uniqueBy } from '@/lib/collections';
 import type { Graph } from '@/lib/graph';
 import { seenCertificates, type World } from '@/lib/graph/world';
 import { writersOf } from '@/lib/graph/writers';
@@ -6,18 +6,15 @@ import { intendedLeaf } from '@/lib/material/key-pair';
 import { storeOf } from '@/lib/material/store';
 import type { CertificateSummary } from '@/lib/model/posture';
 import type { Place, Ref } from '@/lib/model/ref';
-import type { Certificate, PublicKey } from '@/lib/pki/certificate';
+import type { Certificate } from '@/lib/pki/certificate';
 import { isSelfSigned } from '@/lib/pki/issuers';
-import { labelOf } from '@/lib/pki/label';
+import { describeKey, labelOf } from '@/lib/pki/label';
 import { publicRoots } from '@/lib/pki/public-roots';
 import { warningPeriod, type Policy } from '@/lib/policy';
 import { isoTime } from '@/lib/text/time';
 import { compareText } from '@/lib/text/words';
 import { memoize } from '@/lib/weak-cache';
 import { expiryOf } from './connections';
-
-export const describeKey = ({ algorithm, bits, curve }: PublicKey): string =>
-  algorithm === 'Ed25519' ? algorithm : [algorithm, curve ?? bits].filter(isDefined).join(' ');
 
 const flattened = ({ ref: { cluster, kind, namespace, name }, field }: Place): Ref & { field: string } =>
   namespace === undefined ? { cluster, kind, name, field } : { cluster, kind, namespace, name, field };

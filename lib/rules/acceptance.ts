@@ -5,12 +5,10 @@ import type { KubeObject } from '@/lib/inventory/object';
 import type { Finding } from '@/lib/model/finding';
 import type { Gap } from '@/lib/model/posture';
 import { describeRef, localKey, type Ref } from '@/lib/model/ref';
-import type { Policy } from '@/lib/policy';
+import { ACCEPT, type Policy } from '@/lib/policy';
 import { isoTime } from '@/lib/text/time';
 
-/** One line for each acceptance: a rule or a finding's id, a colon, and the reason. */
-export const ACCEPT = 'trustmap.io/accept';
-
+/** The annotation has one line for each acceptance: a rule or a finding's id, a colon, and the reason. */
 interface Line {
   what: string;
   reason: string;

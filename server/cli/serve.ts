@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { statusSentence } from '@/lib/report/summary';
 import { describeFailure } from '@/server/failure';
 import { setCurrentHistory } from '@/server/history/current';
@@ -16,6 +15,7 @@ import { firstScan } from './first-scan';
 import { openScanner, readsLiveCluster } from './open-scanner';
 import type { Settings } from './options';
 import { say } from './terminal';
+import { tuneForServing } from './tuning';
 
 /** A source that fails does so quickly, and should not leave a dead tab. A slow one shows its progress in the page. */
 const BROWSER_DELAY = 1500;
@@ -44,8 +44,7 @@ export async function serve(given: Settings): Promise<number> {
   }
   // As process 1 of a container, Node would ignore these.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(0));
-  // Each judgement leaves the last one as garbage, and on a large machine V8 would let the heap grow fourfold first.
-  setFlagsFromString('--heap-growing-percent=50');
+  tuneForServing();
   const scanner = await openScanner(settings, { live: true });
   setCurrentScanner(scanner);
   const history = new History(scanner, resolve(settings.dataDir ?? stateFolder()), (warning) =>

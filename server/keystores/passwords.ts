@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { getOrCreate } from '@/lib/collections';
-import { fields, list, scalar, text } from '@/lib/inventory/fields';
+import { compiled, fields, list, scalar, text } from '@/lib/inventory/fields';
 
 /** Which values of a Secret are held, until the end of a read, in case an object turns out to name one. */
 const COULD_BE_ONE = /pass|pwd|store|jks|p12|pkcs/i;
@@ -18,17 +18,19 @@ const container = fields({
 const template = fields({ spec: fields({ containers: list(container) }) });
 
 /** A Certificate's keystores, a Bundle's formats, or a workload's containers. */
-const naming = fields({
-  keystores: fields({ pkcs12: format }),
-  target: fields({ additionalFormats: fields({ pkcs12: format }) }),
-  template,
-  jobTemplate: fields({ spec: fields({ template }) }),
-});
+const naming = compiled(
+  fields({
+    keystores: fields({ pkcs12: format }),
+    target: fields({ additionalFormats: fields({ pkcs12: format }) }),
+    template,
+    jobTemplate: fields({ spec: fields({ template }) }),
+  }).catch({}),
+);
 
 type Named = z.output<typeof format>;
 
 function namedIn(spec: unknown): Named[] {
-  const { keystores, target, jobTemplate, template: own } = naming.safeParse(spec).data ?? {};
+  const { keystores, target, jobTemplate, template: own } = naming(spec);
   const containers = (own ?? jobTemplate?.spec?.template)?.spec?.containers ?? [];
   const variables = containers.flatMap(({ env = [] }) => env);
   const words = [...containers.flatMap(({ args = [] }) => args), ...variables.map(({ value = '' }) => value)];

@@ -21,7 +21,7 @@ export type Hop = Partial<Omit<Client, 'type' | 'role' | 'label'>>;
 export function backendAt(cluster: Cluster, at: Omit<ServiceTarget, 'type'>): Backend {
   const service = cluster.get(Service, at.namespace, at.name);
   const port = service?.spec?.ports?.find(({ name, port }) => at.port === port || at.port === name);
-  return { target: { ...at, type: 'service' }, service, port };
+  return { target: { type: 'service', ...at }, service, port };
 }
 
 export const backendKey = ({ target, port }: Backend): string =>

@@ -22,8 +22,8 @@ export const plainHttp = (label: string, http1Only?: Serving['http1Only']): Serv
 export function tlsListener(listener: Omit<Listener, 'type'>): Listener {
   const { label, port, serve } = listener;
   return {
-    ...listener,
     type: 'listener',
+    ...listener,
     serve(name) {
       const answer = serve(name);
       return 'passthrough' in answer ? answer : { ...answer, tlsOnly: `${label} expects TLS on port ${port}.` };
@@ -34,8 +34,8 @@ export function tlsListener(listener: Omit<Listener, 'type'>): Listener {
 /** Both listeners, which any workload may dial, and the connection of outside callers to the one meant for them. */
 export function doorFacts(door: Door, at: { declaredAt: Place; host: string; label: string }, role: string): Fact[] {
   const { secure: securePort = 443, plain: plainPort = 80 } = door.ports ?? {};
-  const secure = tlsListener({ ...at, port: securePort, serve: door.secure });
-  const plain: Listener = { ...at, type: 'listener', port: plainPort, serve: door.plain };
+  const secure = tlsListener({ port: securePort, serve: door.secure, ...at });
+  const plain: Listener = { type: 'listener', port: plainPort, serve: door.plain, ...at };
   return [secure, plain, door.expectsTls ? outsideCallers(secure, role) : outsideCallers(plain, role, 'http')];
 }
 

@@ -90,7 +90,9 @@ function withoutHttp2({ cluster, process }: Site): Serving['http1Only'] {
   const text = `Set ${code('http2')} in the controller's ConfigMap.`;
   return {
     why: `${LABEL} speaks only HTTP/1.1, and ignores ${code(GRPC_SERVICES)}, unless its ConfigMap sets ${code('http2')}.`,
-    fix: [config ? patchStep(cluster, text, cluster.ref(config), 'merge', { data: { http2: 'true' } }) : { text }],
+    fix: () => [
+      config ? patchStep(cluster, text, cluster.ref(config), 'merge', { data: { http2: 'true' } }) : { text },
+    ],
   };
 }
 
@@ -104,7 +106,7 @@ function withoutGrpc({ cluster, claims }: Site, { host, ingress }: Claim): Servi
   return {
     why: `${LABEL} forwards requests for this host as HTTP/1.1, since ${code(GRPC_SERVICES)} lists no Service.`,
     error: 'unexpected HTTP status code received from server: 502 (Bad Gateway)',
-    fix: [annotateStep(cluster, 'Mark the backend as gRPC.', ingress, { [GRPC_SERVICES]: services.join(',') })],
+    fix: () => [annotateStep(cluster, 'Mark the backend as gRPC.', ingress, { [GRPC_SERVICES]: services.join(',') })],
   };
 }
 
@@ -119,7 +121,7 @@ function hop(site: Site, ingress: Ingress, backend: Backend, http1Only: Serving[
   const isListed = servicesIn(ingress, GRPC_SERVICES).includes(name);
   const why = http1Only?.why ?? `${LABEL} speaks HTTP/1.1 to every Service that ${code(GRPC_SERVICES)} does not list.`;
   const fix = (): FixStep[] => [
-    ...(http1Only?.fix ?? []),
+    ...(http1Only?.fix?.() ?? []),
     ...(isListed ? [] : [toggle(GRPC_SERVICES, 'Mark the Service as gRPC.')]),
   ];
   const stock = `${LABEL} does not verify the backends of an Ingress.`;
@@ -175,7 +177,7 @@ export const f5: Controller = {
         plain: () =>
           plainHttp(LABEL, {
             why: `${LABEL} speaks only HTTP/1.1 on port 80: it serves gRPC over TLS alone.`,
-            fix: entryOf(owner) ? undefined : [listHostStep(site.cluster, owner), ...(http1Only?.fix ?? [])],
+            fix: entryOf(owner) ? undefined : () => [listHostStep(site.cluster, owner), ...(http1Only?.fix?.() ?? [])],
           }),
       };
     };

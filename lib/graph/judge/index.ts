@@ -51,7 +51,7 @@ function loadFailures({ client, pool }: Meeting): Failure[] {
 function protocolFailure({ client, serving }: Meeting): Failure | undefined {
   const { presents, tlsOnly, http1Only } = serving;
   const failure = (mismatch: FaultOf<'protocol'>['mismatch'], why: string, error: string): Failure => ({
-    fault: { type: 'protocol', mismatch, why, fix: mismatch === 'grpc-to-http1' ? http1Only?.fix : undefined },
+    fault: { type: 'protocol', mismatch, why, fix: mismatch === 'grpc-to-http1' ? http1Only?.fix?.() : undefined },
     error,
   });
   const plain = client.checks.mode === 'plaintext';
@@ -158,13 +158,13 @@ export function judge(world: World, meeting: Meeting): Outcome {
 
   const [failure] = [...loading, ...reaching, ...failures];
   const outcome = { faults, server, identity };
-  if (failure) return { ...outcome, verdict: 'fails', failure };
-  if (plain) return { ...outcome, verdict: 'plaintext' };
-  if (!verifies(client)) return { ...outcome, verdict: 'unverified' };
+  if (failure) return { verdict: 'fails', failure, ...outcome };
+  if (plain) return { verdict: 'plaintext', ...outcome };
+  if (!verifies(client)) return { verdict: 'unverified', ...outcome };
   const unknown = server?.unknown ?? identity?.unknown ?? client.doubt;
-  if (unknown) return { ...outcome, verdict: 'unknown', unknown };
+  if (unknown) return { verdict: 'unknown', unknown, ...outcome };
   const damage = damagedBlock(serving);
   return damage
     ? { ...outcome, verdict: 'unknown', faults: [...faults, damage], unknown: MAY_SEND_DAMAGE }
-    : { ...outcome, verdict: 'trusted' };
+    : { verdict: 'trusted', ...outcome };
 }

@@ -34,17 +34,17 @@ interface Listed {
 const fromSlices = (slices: EndpointSlice[]): Listed[] =>
   slices.flatMap(({ endpoints = [], ports }) =>
     endpoints.map(({ addresses, conditions, ...rest }) => ({
-      ...rest,
       ip: addresses?.[0],
       ready: conditions?.ready ?? true,
       ports,
+      ...rest,
     })),
   );
 
 const fromEndpoints = ({ subsets = [] }: Endpoints): Listed[] =>
   subsets.flatMap(({ addresses = [], notReadyAddresses = [], ports }) => [
-    ...addresses.map((address) => ({ ...address, ready: true, ports })),
-    ...notReadyAddresses.map((address) => ({ ...address, ready: false, ports })),
+    ...addresses.map((address) => ({ ready: true, ports, ...address })),
+    ...notReadyAddresses.map((address) => ({ ready: false, ports, ...address })),
   ]);
 
 function backendsAmong(listed: Listed[], service: Service, port: ServicePort, place: Place): Backends {

@@ -141,7 +141,7 @@ export function resolve(world: World, client: Client): Responder {
   switch (target.type) {
     case 'service': {
       const { from, namespace, port, webhook, byEndpoint: each } = target;
-      const how = { ...dial(`${target.name}.${namespace}.svc`, port, from), webhook, byEndpoint: each };
+      const how = { webhook, byEndpoint: each, ...dial(`${target.name}.${namespace}.svc`, port, from) };
       return viaService(world, cluster, target, how, 0, `service "${target.name}" not found`);
     }
     case 'host':

@@ -32,7 +32,7 @@ export function listenerResponder(world: World, listener: Listener, dial: Dial):
   const { ref } = listener.declaredAt;
   const who = { host: dial.host, port: dial.port, label: listener.label, ref };
   const serving = listener.serve(dial.serverName);
-  if (!('passthrough' in serving)) return observed(world, { ...who, answers: [{ serving }] }, dial);
+  if (!('passthrough' in serving)) return observed(world, { answers: [{ serving }], ...who }, dial);
 
   const { from, namespace, name, port } = serving.passthrough;
   const cluster = world.cluster(ref.cluster);

@@ -165,7 +165,9 @@ export function serviceResponder(world: World, cluster: Cluster, service: Servic
   });
   const [first, ...rest] = predicted;
   return {
-    ...who,
+    host: who.host,
+    label: who.label,
+    ref,
     port: dial.only ? dial.port : (port.port ?? dial.port),
     answers: isNonEmpty(perEndpoint) ? perEndpoint : [withObservation(first, seenAt(...asWhole)), ...rest],
     endpoints,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fields, text, textMap } from '../fields';
+import { compiled, fields, text, textMap } from '../fields';
 import type { Kind, ObjectOf, ReadContext } from '../kind';
 import { readStoredValue } from '../read-value';
 import { decodeBase64, isSealed, SEALED, type Value, type ValueSite } from '../value';
@@ -25,7 +25,7 @@ function readValues(
   ]);
 }
 
-const secretFields = fields({ type: text, data: textMap, stringData: textMap });
+const secretFields = compiled(fields({ type: text, data: textMap, stringData: textMap }));
 
 /** `stringData` is folded into `data`, as the API server does. */
 export const Secret: Kind<{ type?: string; data: Values }> = {
@@ -40,14 +40,14 @@ export const Secret: Kind<{ type?: string; data: Values }> = {
     { fieldSelector: 'type=helm.sh/release.v1', labelSelector: 'owner=helm,status=deployed' },
   ],
   read(raw, context) {
-    const { type, data, stringData } = secretFields.parse(raw);
+    const { type, data, stringData } = secretFields(raw);
     const site: Site = { kind: 'Secret', metadata: context.metadata, secretType: type };
     return { type, data: readValues(site, context, { field: 'data', values: data }, stringData) };
   },
 };
 export type Secret = ObjectOf<typeof Secret>;
 
-const configMapFields = fields({ data: textMap, binaryData: textMap });
+const configMapFields = compiled(fields({ data: textMap, binaryData: textMap }));
 
 /** `binaryData` is folded into `data`: the two share their keys when mounted. */
 export const ConfigMap: Kind<{ data: Values }> = {
@@ -57,7 +57,7 @@ export const ConfigMap: Kind<{ data: Values }> = {
   versions: ['v1'],
   namespaced: true,
   read(raw, context) {
-    const { data, binaryData } = configMapFields.parse(raw);
+    const { data, binaryData } = configMapFields(raw);
     const site: Site = { kind: 'ConfigMap', metadata: context.metadata };
     return { data: readValues(site, context, { field: 'binaryData', values: binaryData }, data) };
   },

@@ -86,7 +86,7 @@ function behaviour(site: Site): Behaviour {
     return {
       why: `${LABEL} forwards requests for this host as HTTP/1.1, since ${code('backend-protocol')} is not GRPC or GRPCS.`,
       error: 'unexpected HTTP status code received from server: 502 (Bad Gateway)',
-      fix: setProtocol(site, ingress, protocolOf(ingress) === 'HTTPS' ? 'GRPCS' : 'GRPC'),
+      fix: () => setProtocol(site, ingress, protocolOf(ingress) === 'HTTPS' ? 'GRPCS' : 'GRPC'),
     };
   };
 
@@ -114,7 +114,9 @@ function behaviour(site: Site): Behaviour {
       plain() {
         // From 1.10 its NGINX tells HTTP/2 from HTTP/1.1 on a plain port, but a host with TLS only redirects there.
         if (isAtLeast(site, 10) && hasGrpc && !hasTls && !isHttp2Off) return plainHttp(LABEL);
-        const fix = hasTls ? undefined : [listHostStep(site.cluster, claim), ...(tlsHttp1Only(claim)?.fix ?? [])];
+        const fix = hasTls
+          ? undefined
+          : () => [listHostStep(site.cluster, claim), ...(tlsHttp1Only(claim)?.fix?.() ?? [])];
         return plainHttp(LABEL, {
           why: `${LABEL} serves gRPC for this host only over TLS: port 80 is for HTTP/1.1.`,
           fix,
