@@ -35,6 +35,8 @@ export async function pageRows({ url, posture }: Dashboard): Promise<Row[]> {
   };
   const browser = await playwright.launch({ executablePath: await chromium() });
   try {
+    // Chromium starts its helper processes at the first page, which is no cost of that page.
+    await (await browser.newPage()).goto(`${url}/healthz`);
     const rows: Row[] = [];
     for (const [name, path] of Object.entries(paths)) rows.push(await pageRow(browser, url, name, path));
     return rows;

@@ -1,5 +1,6 @@
 /** `1,200`, whatever the reader's locale. */
-export const figure = (n: number): string => n.toLocaleString('en-US');
+export const figure = (n: number): string =>
+  Number.isInteger(n) && Math.abs(n) < 1000 ? String(n) : n.toLocaleString('en-US');
 
 /** `1 connection`, `1,200 connections`. */
 export const count = (n: number, singular: string, plural = `${singular}s`): string =>

@@ -50,8 +50,10 @@ export function markSteps(steps: Step[], connection: Connection, drifted: Set<st
   return steps.map((step) => {
     const isName = step.column === 'name';
     const marks = isName ? nameMarks(connection, alarm?.severity) : [];
-    if (objectsIn(step.column, connection).some((ref) => drifted.has(refKey(ref)))) marks.push({ type: 'drift' });
-    const marked = { ...step, marks, caption: step.caption || (isName && alarm ? alarm.rule : '') };
+    const isDrifted = drifted.size > 0 && objectsIn(step.column, connection).some((ref) => drifted.has(refKey(ref)));
+    if (isDrifted) marks.push({ type: 'drift' });
+    const caption = step.caption || (isName && alarm ? alarm.rule : '');
+    const marked = marks.length > 0 || caption !== step.caption ? { ...step, marks, caption } : step;
     return step === broken ? markBroken(marked, connection) : marked;
   });
 }

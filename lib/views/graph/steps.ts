@@ -13,9 +13,9 @@ export interface Scene {
 
 type Words = Pick<Step, 'caption' | 'title' | 'detail' | 'ghost'>;
 
-function step(column: Column, identity: string[], words: Words): Step {
+function step(column: Column, identity: string[], { caption, title, detail, ghost }: Words): Step {
   const id = `${column}-${stableId(identity)}`;
-  return { column, id, focus: id, marks: [], ...words };
+  return { column, id, focus: id, marks: [], caption, title, detail, ghost };
 }
 
 const inCluster = (kind: string, { cluster }: Ref, { severalClusters }: Scene): string =>
@@ -42,10 +42,18 @@ function serverStep({ server: { ref, label }, address, declaredBy }: Connection,
 
 function certificateStep(column: Column, sha256: string, { certificates, at }: Scene): Step {
   const { label = sha256.slice(0, 16), notAfter } = certificates.get(sha256) ?? {};
-  const ending = notAfter && `${Date.parse(notAfter) < Date.parse(at) ? 'Expired' : 'Until'} ${notAfter.slice(0, 10)}`;
+  const ending = notAfter && `${notAfter < at ? 'Expired' : 'Until'} ${notAfter.slice(0, 10)}`;
   // The hash tells apart two CAs of one name, which is what a regenerated CA looks like.
-  const words = { caption: ending ?? 'Certificate', title: label, detail: sha256.slice(0, 8) };
-  return { column, id: `${column}-${sha256}`, focus: sha256, marks: [], ...words };
+  const detail = sha256.slice(0, 8);
+  return {
+    column,
+    id: `${column}-${sha256}`,
+    focus: sha256,
+    marks: [],
+    caption: ending ?? 'Certificate',
+    title: label,
+    detail,
+  };
 }
 
 function unseenLeafStep({ presented, verdict }: Connection, server: Step): Step {
@@ -100,7 +108,7 @@ export function stepsOf(connection: Connection, scene: Scene): Step[] {
   const issuer =
     unsentIssuerStep(connection, scene) ?? issuerStep(path.slice(leafHash ? 1 : 0, root ? -1 : undefined), scene);
   const pool = root ? undefined : poolStep(trust, scene);
-  const anchor = root ? certificateStep('anchor', root, scene) : pool && { ...pool, reachedBy: 'unproven' as const };
+  const anchor = root ? certificateStep('anchor', root, scene) : pool && { reachedBy: 'unproven' as const, ...pool };
   return [...dial, leaf, issuer, anchor].filter((each) => each !== undefined);
 }
 
