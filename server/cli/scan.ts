@@ -12,7 +12,7 @@ import { firstScan } from './first-scan';
 import { openScanner } from './open-scanner';
 import type { Settings } from './options';
 import { print, say } from './terminal';
-import { tuneForOneScan } from './tuning';
+import { keepHeapSmall, optimiseEarly } from './tuning';
 
 async function readBaseline(file: string): Promise<Baseline> {
   const bytes = toUtf8(await readFlagFile('--baseline', file));
@@ -23,7 +23,8 @@ async function readBaseline(file: string): Promise<Baseline> {
 
 /** `trustmap scan`. Returns the exit status. */
 export async function scan(settings: Settings): Promise<number> {
-  tuneForOneScan();
+  keepHeapSmall();
+  optimiseEarly();
   const { output, failOn } = settings;
   const baseline = settings.baseline === undefined ? undefined : await readBaseline(settings.baseline);
   const scanner = await openScanner(settings, { live: false });

@@ -15,7 +15,7 @@ import { firstScan } from './first-scan';
 import { openScanner, readsLiveCluster } from './open-scanner';
 import type { Settings } from './options';
 import { say } from './terminal';
-import { tuneForServing } from './tuning';
+import { keepHeapSmall } from './tuning';
 
 /** A source that fails does so quickly, and should not leave a dead tab. A slow one shows its progress in the page. */
 const BROWSER_DELAY = 1500;
@@ -44,7 +44,7 @@ export async function serve(given: Settings): Promise<number> {
   }
   // As process 1 of a container, Node would ignore these.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(0));
-  tuneForServing();
+  keepHeapSmall();
   const scanner = await openScanner(settings, { live: true });
   setCurrentScanner(scanner);
   const history = new History(scanner, resolve(settings.dataDir ?? stateFolder()), (warning) =>
