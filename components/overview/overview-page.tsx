@@ -18,7 +18,7 @@ import { SEVERITIES } from '@/lib/model/finding';
 import { withQuery } from '@/lib/model/paths';
 import { capitalise, count, figure, listOf } from '@/lib/text/words';
 import type { Overview, Status, UnknownGroup } from '@/lib/views/overview';
-import { TimelinePanel } from './timeline-panel';
+import { TimelinePanel, useTimeline } from './timeline-panel';
 import { VerdictTiles } from './verdict-tiles';
 
 const LEVELS: Record<Status['level'], Look> = {
@@ -116,6 +116,7 @@ function Gaps(): ReactNode {
 
 export function OverviewPage(): ReactNode {
   const query = useApi<Overview>('/overview');
+  const timeline = useTimeline();
   return (
     <Loaded query={query}>
       {(overview) => (
@@ -129,7 +130,7 @@ export function OverviewPage(): ReactNode {
           <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,6fr)_minmax(0,5fr)]">
             <WorstFindings overview={overview} />
             <div className="min-w-0 space-y-4">
-              <TimelinePanel />
+              <TimelinePanel query={timeline} />
               <Unknowns overview={overview} />
               <Gaps />
             </div>

@@ -1,7 +1,7 @@
 import { CalendarCheck, CalendarClock, TriangleAlert } from 'lucide-react';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
-import { useApi } from '@/components/data/use-api';
+import { useApi, type ApiQuery } from '@/components/data/use-api';
 import { useFilters } from '@/components/data/use-filters';
 import { Button, buttonClass } from '@/components/ui/button';
 import { Day, Renewal, When } from '@/components/ui/dates';
@@ -68,11 +68,15 @@ function BreakItem({ entry, at }: { entry: ComingBreak; at: string }): ReactNode
   );
 }
 
-export function TimelinePanel(): ReactNode {
+export function useTimeline(): ApiQuery<Timeline> {
+  const [days] = useQueryState('days', spanParser);
+  return useApi<Timeline>('/timeline', { ...useFilters(FILTERS).query, days });
+}
+
+export function TimelinePanel({ query }: { query: ApiQuery<Timeline> }): ReactNode {
   const [span, setSpan] = useQueryState('days', spanParser);
-  const { query: filterQuery, field, setPage, clear } = useFilters(FILTERS);
+  const { field, setPage, clear } = useFilters(FILTERS);
   const day = field('day');
-  const query = useApi<Timeline>('/timeline', { ...filterQuery, days: span });
   const onSpan = (value: string): void => {
     void setSpan(value);
     day.onChange('');

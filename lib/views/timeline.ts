@@ -5,6 +5,7 @@ import { certificatePath } from '@/lib/model/paths';
 import type { Posture } from '@/lib/model/posture';
 import type { Ref } from '@/lib/model/ref';
 import { DAY, utcDay } from '@/lib/text/time';
+import { compareText } from '@/lib/text/words';
 import { awaitsRenewal } from './dates';
 import { certificatesByHash, perPosture } from './indexes';
 import { pageOf } from './paging';
@@ -72,8 +73,8 @@ const comingBreaks = perPosture((posture) => {
       others.push({ at, cause: 'finding', title, href, where: subject, connections, certificate, renewsAt });
   }
   return [...byCertificate.values(), ...others]
-    .filter(({ at }) => Date.parse(at) >= Date.parse(posture.at))
-    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+    .filter(({ at }) => at >= posture.at)
+    .sort((a, b) => compareText(a.at, b.at));
 });
 
 const dayOf = ({ at }: { at: string }): string => utcDay(Date.parse(at));
