@@ -58,6 +58,26 @@ describe('lists', () => {
     expect(cluster.origin).toEqual({ type: 'live', description: lab.server, context: 'lab' });
   });
 
+  describe('with a selector', () => {
+    const Filtered = { ...Secret, pageSize: 1, lists: [{ fieldSelector: 'type!=helm.sh/release.v1' }] };
+    const matches = () => gateway.of('secrets').map(({ url }) => url.searchParams.get('resourceVersionMatch'));
+
+    test("start from the API server's cache, and are still paged", async () => {
+      const cluster = await read({ kubeconfig: gateway.kubeconfig, kinds: [Filtered] });
+      expect(cluster.list(Secret)).toHaveLength(2);
+      expect(matches().slice(0, 2)).toEqual(['NotOlderThan', null]);
+    });
+
+    test('are asked for plainly where the server refuses that', async () => {
+      gateway.before = ({ url, response }) => {
+        if (url.searchParams.has('resourceVersionMatch')) response.writeHead(422).end();
+      };
+      const cluster = await read({ kubeconfig: gateway.kubeconfig, kinds: [Filtered] });
+      expect(cluster.list(Secret)).toHaveLength(2);
+      expect(cluster.gaps).toEqual([]);
+    });
+  });
+
   test('that time out are gaps, and the rest is read', async () => {
     gateway.before = ({ url }) => url.pathname.endsWith('/secrets') && new Promise(() => {});
     const cluster = await read({ kubeconfig: gateway.kubeconfig, timing: { ...TIMING, list: 3000 } });

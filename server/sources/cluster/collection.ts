@@ -7,6 +7,9 @@ import type { Transport } from './transport';
 
 const PAGE_SIZE = 500;
 
+/** Any state that the API server's watch cache has. Version 0 would say the same, but turns paging off. */
+const FROM_CACHE = { resourceVersion: '1', resourceVersionMatch: 'NotOlderThan' };
+
 /** The objects that one list or watch request asks for. */
 export interface Collection {
   kind: Resource;
@@ -44,13 +47,15 @@ export async function* listPages(
   transport: Transport,
   collection: Collection,
   signal: AbortSignal,
+  { fromCache = false } = {},
 ): AsyncGenerator<Page> {
   let limit = collection.kind.pageSize ?? PAGE_SIZE;
 
   async function fetchPage(token: string): Promise<RawObject> {
     try {
       const call = { signal, silence: transport.timing.list };
-      return await transport.json(pathOf(collection, { limit, continue: token }), call);
+      const start = token ? { continue: token } : fromCache && FROM_CACHE;
+      return await transport.json(pathOf(collection, { limit, ...start }), call);
     } catch (error) {
       if (asApiError(error).failure !== 'too-large' || limit === 1) throw error;
       limit = Math.ceil(limit / 10);

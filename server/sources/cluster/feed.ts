@@ -15,6 +15,8 @@ export interface Sink {
 
 const keyOf = (object: RawObject): ObjectKey => `${metadataText(object, 'namespace')}/${metadataText(object, 'name')}`;
 
+const isInvalidRequest = (error?: ApiError): boolean => [400, 422].includes(error?.details.status ?? 0);
+
 /** Mirrors one collection into a sink, by lists and watches. */
 export class Feed {
   /** The resource version of each object that it has, so that a second list skips what has not changed. */
@@ -32,8 +34,9 @@ export class Feed {
   /** Sets `problem` on failure. What it had is then kept, unless the objects are gone or no longer the user's to see. */
   async list(signal: AbortSignal): Promise<void> {
     for (let restarts = 0; restarts <= MOST_RESTARTS; restarts++) {
-      this.problem = await this.listOnce(signal).then(() => undefined, asApiError);
-      if (this.problem?.failure !== 'expired') break;
+      const fromCache = restarts === 0 && this.prefersCache;
+      this.problem = await this.listOnce(signal, fromCache).then(() => undefined, asApiError);
+      if (this.problem?.failure !== 'expired' && !(fromCache && isInvalidRequest(this.problem))) break;
     }
     if (this.problem?.failure === 'forbidden' || this.problem?.failure === 'not-found') this.keepOnly(new Set());
   }
@@ -51,9 +54,17 @@ export class Feed {
     for (const key of this.objects.keys()) if (!keys.has(key)) this.drop(key);
   }
 
-  private async listOnce(signal: AbortSignal): Promise<void> {
+  /**
+   * To apply a selector without its cache, an API server decodes every object of the kind from etcd. Only the first
+   * list may use the cache, since that can lag, and a later list must not go back in time.
+   */
+  private get prefersCache(): boolean {
+    return this.resourceVersion === '' && Object.keys(this.collection.filter).length > 0;
+  }
+
+  private async listOnce(signal: AbortSignal, fromCache: boolean): Promise<void> {
     const seen = new Set<ObjectKey>();
-    for await (const { items, resourceVersion } of listPages(this.transport, this.collection, signal)) {
+    for await (const { items, resourceVersion } of listPages(this.transport, this.collection, signal, { fromCache })) {
       for (const item of items) seen.add(this.put(item));
       this.resourceVersion = resourceVersion;
     }
