@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { setMaxListeners } from 'node:events';
 import { request as httpRequest, type Agent, type IncomingMessage } from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
@@ -19,6 +20,7 @@ const LARGEST_BODY = 64 * MEGABYTE;
 const MOST_TRIES = 6;
 const NEWLINE = 0x0a;
 const GZIP_MAGIC = 0x1f8b;
+const SPARE_CHUNK = 16 * 1024;
 
 export interface Call {
   signal: AbortSignal;
@@ -30,9 +32,11 @@ const tooLarge = (): ApiError => new ApiError('too-large', `an answer is larger 
 
 /** In one step: a stream takes a turn of the event loop for each chunk, and waits behind the intake of other pages. */
 function unpacked(bytes: Buffer): Buffer {
-  if (bytes.length < 2 || bytes.readUInt16BE() !== GZIP_MAGIC) return bytes;
+  if (bytes.length < 4 || bytes.readUInt16BE() !== GZIP_MAGIC) return bytes;
   try {
-    return gunzipSync(bytes, { chunkSize: MEGABYTE / 4, maxOutputLength: LARGEST_BODY });
+    // gzip ends with the unpacked size. A chunk that holds it all spares a copy.
+    const chunkSize = Math.min(bytes.readUInt32LE(bytes.length - 4), LARGEST_BODY) + SPARE_CHUNK;
+    return gunzipSync(bytes, { chunkSize, maxOutputLength: LARGEST_BODY });
   } catch (error) {
     throw errorCode(error) === 'ERR_BUFFER_TOO_LARGE' ? tooLarge() : networkError(error);
   }
@@ -45,7 +49,8 @@ async function readAll(body: AsyncIterable<Buffer>): Promise<Buffer> {
 }
 
 function parseObject(bytes: Buffer): Record<string, unknown> | undefined {
-  const value = parseJson(bytes.toString());
+  // Node keeps a large Latin-1 string off the heap, and needs no decoding for it.
+  const value = parseJson(bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8'));
   return isRecord(value) ? value : undefined;
 }
 
