@@ -126,7 +126,9 @@ describe('routes', () => {
     const { seen, host } = await startProxy();
     await expectToRead({ user: { token: lab.token }, cluster: { ...hidden, 'proxy-url': `http://ana:pw@${host}` } });
     expect(seen[0]).toEqual({ target: 'lab.invalid:6443', login: `Basic ${base64('ana:pw')}` });
-    expect(seen.length).toBeLessThan(KINDS.length);
+    // The lists run together, and one of them takes over the tunnel of the discovery request.
+    const lists = KINDS.filter(({ custom }) => !custom).flatMap(({ lists = [{}] }) => lists);
+    expect(seen.length).toBeLessThanOrEqual(lists.length);
   });
 
   test('HTTPS_PROXY', async () => {
