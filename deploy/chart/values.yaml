@@ -90,10 +90,11 @@ networkPolicy:
   # Egress rules. If empty, egress is not limited.
   egress: []
 
+# Sized for 5,000 certificates: see docs/performance.md.
 resources:
   requests:
     cpu: 100m
-    memory: 256Mi
+    memory: 384Mi
   limits:
     memory: 1Gi
 
