@@ -41,6 +41,18 @@ describe('reduceArguments', () => {
   });
 
   it.each([
+    ['app -password $ECRET', 'app -p …'],
+    ['app -passwd ftp://hunter', 'app -p …'],
+    ['app -pwd /hunter.key', 'app -p …'],
+    ['app -password --correct-horse', 'app -p -…'],
+    ['app --API_TOKEN $ECRET/2', 'app -… …'],
+    ['mysql -psecret --ssl-ca /pki/ca.crt', 'mysql -p --ssl-ca /pki/ca.crt'],
+  ])('knows a credential by its flag even when the flag is not kept: %s', (line, kept) => {
+    expect(reduceArguments(line.split(' ')).join(' ')).toBe(kept);
+    expect(script(line)).toBe(kept);
+  });
+
+  it.each([
     'etcd --client-cert-auth --trusted-ca-file=/pki/ca.crt',
     'app --enable-token --leader-elect',
     'app -enable-auth -default-server-tls-secret=edge/default',

@@ -37,10 +37,15 @@ function scriptWords(script: string): string[] {
 
 const takesScript = (flag: string): boolean => SCRIPT_FLAG.test(flag) && !mayTakeCredential(flag);
 
-/** `previous` is the word before, as it was kept. */
-function reduceWord(word: string, previous: string, startsCommand: boolean): string {
+/** The flag that a word leaves waiting for a value. As kept, it may no longer say that the value is a credential. */
+function openFlag(written: string, kept: string): string {
+  if (!kept.startsWith('-') || written.includes('=')) return '';
+  return mayTakeCredential(written) ? written : kept;
+}
+
+/** `flag` is the one before the word, if that still lacks a value. */
+function reduceWord(word: string, flag: string, startsCommand: boolean): string {
   if (JOINED_PASSWORD.test(word)) return '-p';
-  const flag = previous.startsWith('-') && !previous.includes('=') ? previous : '';
   const [, name, value] = FLAG.exec(word) ?? ASSIGNMENT.exec(word) ?? [];
   if (name === undefined) {
     if (word === COMMAND_END || (startsCommand && PROGRAM.test(word))) return word;
@@ -58,11 +63,12 @@ function reduceWord(word: string, previous: string, startsCommand: boolean): str
 function reduceWords(words: readonly string[]): string[] {
   let startsCommand = true;
   let isGrpcurl = false;
-  let reduced = '';
+  let flag = '';
   return words.map((word, index) => {
     isGrpcurl = word !== COMMAND_END && (isGrpcurl || OF_GRPCURL.test(word));
     const isServer = isGrpcurl && SERVER.test(word) && !TAKES_FREE_TEXT.test(words[index - 1] ?? '');
-    reduced = isServer ? word : reduceWord(word, reduced, startsCommand);
+    const reduced = isServer ? word : reduceWord(word, flag, startsCommand);
+    flag = openFlag(word, reduced);
     startsCommand = word === COMMAND_END || (startsCommand && (LAUNCHERS.has(word) || ASSIGNMENT.test(word)));
     return reduced;
   });
