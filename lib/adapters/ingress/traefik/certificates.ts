@@ -15,7 +15,8 @@ import { wildcardOf } from '../../edge/hosts';
 import { controllerUnseen, standIn, type Site } from '../controller';
 import { overruled } from '../shadow';
 import { entryMeantFor, listHostStep, tlsEntriesOf, type Claim } from '../spec';
-import { INGRESS_ROUTES, TLS_OPTIONS, TLS_STORES, type IngressRoute, type TlsStore } from './kinds';
+import { routesAt } from './installations';
+import { TLS_OPTIONS, TLS_STORES, type IngressRoute, type TlsStore } from './kinds';
 import { hostsIn } from './rule';
 import { ANNOTATION, hasConfigFile, LABEL, optionOf } from './settings';
 
@@ -154,7 +155,7 @@ function serveFromPool({ own }: Request, name: string, chosen: Pooled): Serving 
 
 export function certificatesOf(
   site: Site,
-  routes: readonly IngressRoute[] = INGRESS_ROUTES.flatMap((kind) => site.cluster.list(kind)),
+  routes: readonly IngressRoute[] = routesAt(site.cluster, site.process),
 ): (request: Request, name: string) => Serving {
   const { cluster } = site;
   const store = TLS_STORES.flatMap((kind) => cluster.list(kind)).find(({ metadata }) => metadata.name === 'default');

@@ -1,7 +1,17 @@
 import { expect, test } from 'vitest';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
-import { alarms, applyFix, clusterOf, connectionOf, connectionsOf, findingOf, objectsOf, scan } from '@/test/scan';
+import {
+  alarms,
+  applyFix,
+  clusterOf,
+  connectionOf,
+  connectionsOf,
+  findingOf,
+  frontOf,
+  objectsOf,
+  scan,
+} from '@/test/scan';
 import { INGRESS_ROUTES } from './kinds';
 import { hostsIn } from './rule';
 
@@ -44,6 +54,11 @@ test.each<[string, kube.Manifest[], string[]]>([
     [route({ tls: {} }), kube.ingress('shop', 'other', 'other.test', 'shop-tls', { className: 'traefik' })],
     ['trusted'],
   ],
+  [
+    'the Secret of a route that spells out the default class',
+    [route({ tls: {} }), route({ ...OWN, ingressClassName: 'traefik' }, 'other')],
+    ['trusted'],
+  ],
   ['a certificate resolver', [route({ tls: { certResolver: 'acme' } })], ['unknown']],
   [
     "another route's wildcard order",
@@ -75,6 +90,19 @@ test('a route that is left with the built-in certificate is told to name a Secre
   const objects = [route({ tls: {} })];
   expect(verdicts(...objects)).toEqual(['fails']);
   expect(verdicts(...applyFix(objects, findingOf(judge(...objects), 'name-not-covered')))).toEqual(['trusted']);
+});
+
+test.each([
+  ['traefik', 'trusted'],
+  ['internal', 'fails'],
+])('an Ingress that counts on the Secret of a route of class %s: %s', (ingressClassName, verdict) => {
+  const classes = ['crd', 'ingress'].map((provider) => `--providers.kubernetes${provider}.ingressclass=internal`);
+  const posture = judge(
+    traefik('internal', ...classes),
+    route({ ...OWN, ingressClassName }),
+    kube.ingress('shop', 'front', HOST, '', { className: 'traefik' }),
+  );
+  expect(frontOf(posture, 'front').verdict).toBe(verdict);
 });
 
 test('a workload that dials the host meets the route', () => {

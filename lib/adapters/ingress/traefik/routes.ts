@@ -1,34 +1,22 @@
 // The hosts of IngressRoutes. They draw on the same pool of certificates as Traefik's Ingresses.
-import { groupBy, uniqueBy } from '@/lib/collections';
+import { uniqueBy } from '@/lib/collections';
 import { patchStep } from '@/lib/fix/kubectl';
 import type { Cluster } from '@/lib/inventory/cluster';
 import type { FixStep } from '@/lib/model/finding';
 import type { Place } from '@/lib/model/ref';
 import { code } from '@/lib/text/words';
-import { processesWithImage, type Process } from '@/lib/workloads/process';
 import { annotationOf } from '../../edge/annotations';
 import { plainHttp } from '../../edge/door';
 import type { Entrances, Site } from '../controller';
 import { certificatesOf, routeOffer } from './certificates';
-import { INGRESS_ROUTES, type IngressRoute } from './kinds';
+import { mayBeSame, routeClassesOf } from './installations';
+import type { IngressRoute } from './kinds';
 import { hostsIn } from './rule';
-import { ANNOTATION, IMAGE, LABEL, optionOf } from './settings';
+import { ANNOTATION, LABEL } from './settings';
 
 /** The entry points that charts and guides put on ports 443 and 80. */
 const SECURE = /^(websecure|https)$/;
 const PLAIN = /^(web|http)$/;
-
-const classOf = (route: IngressRoute): string | undefined =>
-  route.spec?.ingressClassName ?? annotationOf(route, 'kubernetes.io/ingress.class');
-
-/** Undefined unless exactly one installation takes the class. */
-function installationFor(running: readonly Process[], name: string | undefined): Process | undefined {
-  const [only, ...others] = running.filter((process) => {
-    const wanted = optionOf(process, /^providers\.kubernetescrd\.ingressclass$/)?.text || 'traefik';
-    return wanted === (name ?? 'traefik');
-  });
-  return others.length === 0 ? only : undefined;
-}
 
 interface RoutedHost {
   route: IngressRoute;
@@ -77,14 +65,8 @@ function entrancesAt(site: Site, routes: readonly IngressRoute[]): Entrances {
 
 /** `sites` are those of Traefik's Ingresses. */
 export function routeEntrances(cluster: Cluster, sites: readonly Site[]): Entrances[] {
-  const routes = INGRESS_ROUTES.flatMap((kind) => cluster.list(kind));
-  if (routes.length === 0) return [];
-  const running = processesWithImage(cluster, IMAGE);
-  return [...groupBy(routes, classOf)].map(([name, ofClass]) => {
-    const process = installationFor(running, name);
-    const ingresses = sites
-      .filter((site) => !process || !site.process || site.process.container === process.container)
-      .flatMap((site) => site.ingresses);
-    return entrancesAt({ cluster, wanted: { name }, process, ingresses, claims: new Map() }, ofClass);
+  return routeClassesOf(cluster).map(({ name, process, routes }) => {
+    const ingresses = sites.filter((site) => mayBeSame(site.process, process)).flatMap((site) => site.ingresses);
+    return entrancesAt({ cluster, wanted: { name }, process, ingresses, claims: new Map() }, routes);
   });
 }
