@@ -73,6 +73,10 @@ describe('intake', () => {
     });
   });
 
+  it.each(['mode', 'fieldsV1'])('takes a null under the key %s for absent too', (key) => {
+    expect(kept({ ...kube.configMap('shop', 'settings', {}), data: { [key]: null } })).toHaveProperty('data', {});
+  });
+
   it('reduces a key pair to its certificate and the fingerprint of its key', () => {
     const { fingerprint } = certificate.certificate.publicKey;
     expect(kept(kube.tlsSecret('shop', 'tls', [certificate]))).toMatchObject({

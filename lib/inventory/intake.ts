@@ -54,7 +54,7 @@ function withoutNulls(value: unknown): unknown {
   for (const key in value) {
     const stated = value[key];
     // A field set is most of what an API server sends, and is only ever walked beside the kept fields.
-    if (key === 'fieldsV1' || (typeof stated !== 'object' && stated !== undefined)) continue;
+    if ((key === 'fieldsV1' && stated) || (typeof stated !== 'object' && stated !== undefined)) continue;
     const child = withoutNulls(stated) ?? undefined;
     if (child === stated && child !== undefined) continue;
     copy ??= { ...value };
