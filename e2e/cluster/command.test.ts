@@ -66,7 +66,7 @@ test('an answer past the limit is a gap, within 96 MB of heap', async () => {
 test.each([
   [['--context', 'gone'], 'the connection was refused'],
   [['--context', 'prod'], 'no context named prod. It has gone and lab'],
-  [['--kubeconfig', 'absent'], 'no such file'],
+  [['--kubeconfig', 'absent'], 'no such file or directory. Name a readable one with --kubeconfig'],
   [['--as', 'nobody'], 'no kind could be listed'],
 ])('%s gives one line and status 2', async (args, expected) => {
   const { status, stdout, stderr } = await scan(...args);

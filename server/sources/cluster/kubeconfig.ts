@@ -85,7 +85,7 @@ function readBytes(file: string): Buffer {
   try {
     return readFileSync(file);
   } catch (error) {
-    throw new ScanError(`kubeconfig ${file}: ${describeSystemError(error)}`);
+    throw new ScanError(`kubeconfig ${file}: ${describeSystemError(error)}. Name a readable one with --kubeconfig`);
   }
 }
 
