@@ -16,6 +16,7 @@ const CONDA_PACKAGES = {
   kubectl: `kubernetes-client=${KUBERNETES}`,
   helm: 'kubernetes-helm=4.2',
   kustomize: 'kustomize=5.8',
+  openssl: 'openssl=3',
 };
 export type Tool = keyof typeof CONDA_PACKAGES | 'promtool';
 const IN_ENVTEST: readonly Tool[] = ['etcd', 'kube-apiserver', 'kubectl'];

@@ -3,6 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
+import { tool } from '@/e2e/lab/tools';
 import { catalog } from '@/lib/adapters';
 import { evaluate } from '@/lib/evaluate';
 import { fileSources } from '@/server/sources/files';
@@ -13,6 +14,7 @@ import { findingOf, verdictsOf } from '@/test/scan';
 import { withKeystores } from '.';
 import { openKeystore } from './open-keystore';
 
+const openssl = await tool('openssl');
 const PASSWORD = 'canary-store-password';
 const folder = mkdtempSync(join(tmpdir(), 'keystores-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -23,7 +25,7 @@ const expired = leaf(ca, ['kafka.guard.svc'], { from: -400, to: -3 });
 function pkcs12(held: TestCertificate, password: string, ...options: string[]): Buffer {
   const [input, output] = [join(folder, 'in.pem'), join(folder, 'out.p12')];
   writeFileSync(input, held.keyPem + held.pem + ca.pem);
-  execFileSync('openssl', [
+  execFileSync(openssl, [
     'pkcs12',
     '-export',
     '-in',
