@@ -11,6 +11,8 @@ export interface Clues {
   words: Set<string>;
   /** The line says whom its client called, by a name that lasts. */
   hasTarget: boolean;
+  /** Go quotes the end or start of the certificate, to the second: `is after 2027-01-02T03:04:05Z`. */
+  validity?: string;
 }
 
 /** A name of the cluster that a line holds, and how surely that singles out its owner. */
@@ -20,6 +22,8 @@ export interface Mention {
 }
 
 const OFFERED = /(?<=is valid for ).*?(?=, not )/s;
+
+const VALIDITY = /is (?:after|before) \d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/;
 
 const TARGET = /(?:calling webhook +"?|\b(?:get|post|put|head) +"?https:\/\/|, not |lookup )([a-z\d][\w.-]*)/g;
 /** An address, or a pod's record, is another after every restart. */
@@ -51,6 +55,7 @@ export function cluesIn(line: string): Clues {
     offered: telling(OFFERED.exec(text)?.[0] ?? ''),
     words: wordsOf(text),
     hasTarget: [...text.matchAll(TARGET)].some(([, name = '']) => !FLEETING.test(name)),
+    validity: VALIDITY.exec(line)?.[0],
   };
 }
 

@@ -76,6 +76,19 @@ describe('a log line', () => {
     expect(rules(line)).toEqual(['certificate-expired']);
   });
 
+  it.each(['expired', 'lapsed'])('is narrowed to %s by the end date in it', (name) => {
+    const { error = '', findings } = posture.connections.find(({ declaredBy }) => declaredBy.name === name)!;
+    const line = error.slice(error.indexOf('x509:'));
+    expect(owners(line)).toEqual([name]);
+    expect(search(posture, line).findings.items.map(({ item }) => item.id)).toEqual(findings.map(({ id }) => id));
+  });
+
+  it('is not narrowed by a date that no certificate has', () => {
+    const line =
+      'x509: certificate has expired or is not yet valid: current time 2020-01-02T00:00:00Z is after 2020-01-01T00:00:00Z';
+    expect(owners(line)).toEqual(expect.arrayContaining(['expired', 'lapsed']));
+  });
+
   it('does not blame a certificate that has yet to expire', () => {
     expect(rules('x509: certificate has expired')).not.toContain('certificate-expiring');
   });

@@ -62,6 +62,16 @@ function rank<T>(candidates: Candidate<T>[], narrowed: boolean): Candidate<T>[] 
   return candidates.filter((each) => named(each) || (!narrowed && each.fit > 0)).sort((a, b) => score(b) - score(a));
 }
 
+/** Of many certificates that are out of date, a line that names none of them may still quote the date of one. */
+function byValidity<T>(
+  candidates: Candidate<T>[],
+  { validity }: Clues,
+  lineOf: (item: T) => string | undefined,
+): Candidate<T>[] {
+  const quoted = ({ item }: Candidate<T>) => validity !== undefined && lineOf(item)?.includes(validity);
+  return candidates.some(quoted) ? candidates.filter((each) => quoted(each) || weightOf(each) > 0) : candidates;
+}
+
 function toHit<T>({ item, fit, mentions: [mention], latent }: Candidate<T>): Hit<T> {
   if (!mention) return { item, why: fit === 2 ? 'Gives this error' : 'Can give this error' };
   if (latent) return { item, why: `With verification on, ${mention.name} would fail: ${latent}` };
@@ -114,7 +124,10 @@ export function matchLine(posture: Posture, line: string, symptom: Symptom | und
   const all = [...connections, ...findings];
   // Once the line names a host of this scan, the same error at other hosts is beside the point.
   const narrowed = all.some((each) => weightOf(each) >= 4 || (weightOf(each) > 0 && each.fit > 0));
-  const kept = { connections: rank(connections, narrowed), findings: rank(findings, narrowed) };
+  const kept = {
+    connections: byValidity(rank(connections, narrowed), clues, ({ error }) => error),
+    findings: byValidity(rank(findings, narrowed), clues, ({ logLine }) => logLine),
+  };
   const elsewhere = clues.hasTarget && !all.some((each) => weightOf(each) > 0);
   const describe = elsewhere ? toLookalike : toHit;
   return {
