@@ -59,7 +59,7 @@ function Difference({ field: { field, class: type, notes, ignored } }: { field: 
 }
 
 function Writer({ field: { writer, live } }: { field: DriftField }): ReactNode {
-  if (!writer) return live !== undefined && <span className="text-muted">not recorded</span>;
+  if (!writer) return <span className="text-muted">{live === undefined ? 'no live value' : 'not recorded'}</span>;
   return (
     <>
       <p className="name">{writer.name}</p>
@@ -69,10 +69,10 @@ function Writer({ field: { writer, live } }: { field: DriftField }): ReactNode {
 }
 
 const COLUMNS: Column<DriftField>[] = [
-  { header: 'Field', className: 'w-[32%]', cell: (field) => <Difference field={field} /> },
+  { header: 'Field', className: 'w-[28%] xl:w-[32%]', cell: (field) => <Difference field={field} /> },
   { header: 'Desired', cell: ({ desired, live }) => <Side value={desired} other={live} /> },
   { header: 'Live', cell: ({ desired, live }) => <Side value={live} other={desired} /> },
-  { header: 'Live value written by', className: 'w-48', cell: (field) => <Writer field={field} /> },
+  { header: 'Live value written by', className: 'w-44', cell: (field) => <Writer field={field} /> },
 ];
 
 export function FieldTable({ fields, label }: { fields: DriftField[]; label: string }): ReactNode {

@@ -30,3 +30,12 @@ test('a finding leads to desired beside live, the handshake that a sync would br
   await open(page, `${(await serve(admissionWebhook())).url}/drift`);
   await expect(panel(page, 'Nothing was compared')).toContainText('--desired');
 });
+
+test('the demo says who wrote each live value, or that there is none', async ({ page }) => {
+  await open(page, '/drift');
+  await expect(rows(page, 'Fields of Ingress support/help-center')).toContainText([
+    'argocd-controller',
+    'argocd-controller',
+  ]);
+  await expect(rows(page, 'Fields of APIService')).toContainText(['no live value']);
+});

@@ -11,10 +11,13 @@ export const breakingSync: Story = async (site) => {
   const { chain } = site.organisation.edge;
   const leaf = await site.mint.leaf([HOST], { issuer: chain[0], from: -154, to: 211 });
   const renamed = kube.ingress(namespace, name, 'support.example.com', `${name}-tls`);
+  const fieldsV1 = { 'f:spec': { 'f:ingressClassName': {}, 'f:rules': {}, 'f:tls': {} } };
+  const managedFields = [{ manager: 'argocd-controller', operation: 'Update', time: site.day(-154), fieldsV1 }];
+  const website = site.website(namespace, name, HOST, 'registry.example.com/support/help-center:6.0.3');
 
   site.addNamespace(namespace);
   syncApplication(site, { namespace, name, ageInDays: 154, automated: false, differing: [renamed] }, [
     kube.tlsSecret(namespace, `${name}-tls`, [leaf, ...chain]),
-    ...site.website(namespace, name, HOST, 'registry.example.com/support/help-center:6.0.3'),
+    ...website.map((object) => (object.kind === 'Ingress' ? kube.withMetadata(object, { managedFields }) : object)),
   ]);
 };
