@@ -100,8 +100,8 @@ function Found({ view }: { view: CertificateView }): ReactNode {
       )}
       <ChainPanel title="Chain" ladders={ladders} at={at} />
       <Replacements sha256={sha256} />
-      <Dependents view={view} />
       <Bundles view={view} />
+      <Dependents view={view} />
       <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
         <DetailsPanel sha256={sha256} />
         <Places view={view} />

@@ -45,8 +45,12 @@ function Found({ view }: { view: ConnectionView }): ReactNode {
           <Breadcrumb href="/connections">Connections</Breadcrumb>
           <VerdictBadge verdict={verdict} />
           {connection.observed && <ObservedNote observed={connection.observed} />}
-          {role}
-          <span aria-hidden>·</span>
+          {role !== declaredBy.kind && (
+            <>
+              {role}
+              <span aria-hidden>·</span>
+            </>
+          )}
           <ObjectRef object={declaredBy} />
         </>
       }

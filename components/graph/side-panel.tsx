@@ -9,7 +9,7 @@ import { Prose } from '@/components/ui/prose';
 import { VERDICTS, type Connection } from '@/lib/model/connection';
 import { certificatePath, connectionPath, findingPath } from '@/lib/model/paths';
 import { utcTime } from '@/lib/text/time';
-import { figure } from '@/lib/text/words';
+import { capitalise, figure } from '@/lib/text/words';
 import type { FocusDetail, FocusSubject } from '@/lib/views/graph/model';
 
 function Fact({ label, children }: { label: string; children: ReactNode }): ReactNode {
@@ -41,7 +41,7 @@ function ConnectionFacts({ connection }: { connection: Connection }): ReactNode 
         {client} → <span className="name">{address}</span>
       </Fact>
       <Fact label="Answered by">{server.ref ? <ObjectRef object={server.ref} /> : server.label}</Fact>
-      <Fact label="Presents">{sentence(presented?.description)}</Fact>
+      <Fact label="Presents">{sentence(presented && capitalise(presented.description))}</Fact>
       <Fact label="Trusts">{sentence(trust.description)}</Fact>
       <Fact label="Client certificate">
         {connection.clientCertificate && <ObjectRef object={connection.clientCertificate.storedIn.ref} />}

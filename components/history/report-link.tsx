@@ -4,12 +4,19 @@ import { FileDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useScanStatus } from '@/components/data/scan-status';
 import { useGlobalQuery } from '@/components/data/use-global-query';
-import { buttonClass } from '@/components/ui/button';
+import { Button, buttonClass } from '@/components/ui/button';
 import { withQuery } from '@/lib/model/paths';
 
 export function ReportLink(): ReactNode {
   const href = withQuery('/api/v1/report', useGlobalQuery());
-  if (!useScanStatus().status?.revision) return null;
+  const { status, lost } = useScanStatus();
+  if (!status?.revision) return null;
+  if (lost)
+    return (
+      <Button variant="ghost" icon={FileDown} disabled>
+        Report
+      </Button>
+    );
   return (
     <a href={href} download title="Download everything as one HTML file" className={buttonClass('ghost')}>
       <FileDown aria-hidden className="size-3.5" />

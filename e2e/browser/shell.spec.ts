@@ -17,6 +17,7 @@ test('a page keeps its data while the server is gone, and catches up when it is 
   await open(page, first.url);
   await first.stop();
   await expect(page.getByText('Connection to trustmap lost.')).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Report' })).toBeDisabled();
   await expect(heading(page)).toHaveText('1 of 1 connection fails.');
   await page.getByRole('navigation').getByRole('link', { name: 'Findings' }).click();
   await expect(heading(page)).toHaveText('1 of 1 connection fails.');

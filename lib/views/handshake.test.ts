@@ -56,3 +56,9 @@ it('draws an issuer that nothing holds', () => {
   const steps = stepsOf({ chain: [leaf(issuing, [NAME])] });
   expect(steps[4]).toMatchObject({ link: 'issuer', name: 'CN=issuing', details: ['Not found in what was read'] });
 });
+
+it('does not let an earlier fault hide that the chain leads elsewhere', () => {
+  const anchorUnder = (issuer: typeof ca) => stepsOf({ chain: [leaf(issuer, [NAME], { to: -1 })] }).at(-1)?.details;
+  expect(anchorUnder(authority('stranger'))).toContain('The chain is not shown to end here');
+  expect(anchorUnder(ca)).not.toContain('The chain is not shown to end here');
+});

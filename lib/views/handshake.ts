@@ -123,11 +123,15 @@ function chainSteps(posture: Posture, connection: Connection): Step[] {
     top && !anchored && !top.selfSigned
       ? [{ link: 'issuer', caption: 'Signed by', name: top.issuer, details: ['Not found in what was read'] }]
       : [];
+  const anchor = anchorStep(posture, connection, anchored ? top : undefined);
+  // A client stops at its first error. Without this, the rest of the picture would read as sound.
+  const failsEarlier = connection.verdict === 'fails' && connection.broken?.link !== 'anchor';
+  const doubt = failsEarlier && top && !anchored ? ['The chain is not shown to end here'] : [];
   return [
     leafStep(posture, connection, leaf),
     ...issuers.map((issuer) => certificateStep(posture, 'issuer', 'Signed by', issuer)),
     ...unseen,
-    anchorStep(posture, connection, anchored ? top : undefined),
+    { ...anchor, details: [...anchor.details, ...doubt] },
   ];
 }
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { isoTime } from '@/lib/text/time';
-import { authority, DAY } from '@/test/certificates';
+import { authority, DAY, leaf } from '@/test/certificates';
 import { webhookFleet } from '@/test/fleet';
 import { admissionWebhook } from '@/test/objects';
 import { scan } from '@/test/scan';
@@ -74,4 +74,15 @@ it('does not let many findings of one rule hide another that is as bad', () => {
   const { items } = overview(scan([...webhookFleet(20, { expired: true }), ...broken()])).worst;
   expect(items).toHaveLength(12);
   expect(items.map(({ rule }) => rule)).toContain('untrusted-chain');
+});
+
+it('puts what is broken before what is about to be', () => {
+  const ca = authority('ca');
+  const ending = (name: string, to: number) =>
+    admissionWebhook({ name, ca, chain: [leaf(ca, [`${name}.guard.svc`], { from: -300, to })] });
+  const { items } = overview(scan([...ending('alpha', 2), ...ending('omega', -1)])).worst;
+  expect(items).toMatchObject([
+    { rule: 'certificate-expired', severity: 'critical' },
+    { rule: 'certificate-expiring', severity: 'critical' },
+  ]);
 });

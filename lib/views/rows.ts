@@ -68,7 +68,7 @@ export function expiredLinks(posture: Posture, { verdict, broken, path }: Connec
 function reasonOf({ verdict, broken, unknown, error }: Connection): string | undefined {
   if (verdict === 'unknown') return unknown?.reason;
   const fault = broken && `${broken.link}: ${broken.summary}`;
-  if (verdict === 'unverified') return broken && `With checks on, ${fault}`;
+  if (verdict === 'unverified') return broken ? `With checks on, ${fault}` : 'Checks are off';
   return fault ? capitalise(fault) : error;
 }
 

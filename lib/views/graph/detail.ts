@@ -11,6 +11,8 @@ import { through } from './select';
 import { isDrift } from './trace';
 
 const MOST_LISTED = 8;
+/** More would push a certificate's own facts out of the side panel. */
+const MOST_FINDINGS = 3;
 
 export function countVerdicts(strands: Strand[]): Partial<Record<Verdict, number>> {
   const byVerdict = groupBy(strands, ({ connection }) => connection.verdict);
@@ -53,7 +55,10 @@ export function detailOf(posture: Posture, all: Strand[], focus: string): FocusD
   const strands = through(all, focus);
   const subject = subjectOf(posture, strands, focus);
   if (!subject) return undefined;
-  const findings = sampleOf(findingsAbout(posture, strands, focus), MOST_LISTED);
+  const findings = sampleOf(
+    findingsAbout(posture, strands, focus),
+    subject.type === 'certificate' ? MOST_FINDINGS : MOST_LISTED,
+  );
   return {
     subject,
     verdicts: countVerdicts(strands),
