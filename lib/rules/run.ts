@@ -6,7 +6,7 @@ import type { World } from '@/lib/graph/world';
 import { ownerOf } from '@/lib/inventory/ownership';
 import { valueOf } from '@/lib/material/references';
 import { describeOwner } from '@/lib/model/drift';
-import type { Evidence, Finding, FixStep } from '@/lib/model/finding';
+import { isForecast, type Evidence, type Finding, type FixStep } from '@/lib/model/finding';
 import { describeRef, localKey, refKey, type Ref } from '@/lib/model/ref';
 import { isoTime, utcTime } from '@/lib/text/time';
 import { code, compareText, count } from '@/lib/text/words';
@@ -85,9 +85,13 @@ function toFinding({ world, policy }: RuleInput, rule: Rule, draft: Draft): Find
 
 export function runRules(rules: readonly Rule[], input: RuleInput): Finding[] {
   const findings = rules.flatMap((rule) => rule.check(input).map((draft) => toFinding(input, rule, draft)));
+  const at = isoTime(input.world.at);
+  // What is broken already comes before what is about to be.
+  const lateness = (finding: Finding): number => Number(finding.severity === 'critical' && isForecast(finding, at));
   findings.sort(
     (a, b) =>
       bySeverity(a, b) ||
+      lateness(a) - lateness(b) ||
       b.connections.length - a.connections.length ||
       compareText(a.title, b.title) ||
       compareText(a.id, b.id),

@@ -1,7 +1,7 @@
 import { groupBy, unique, uniqueBy } from '@/lib/collections';
 import type { Sample } from '@/lib/model/api';
 import { VERDICTS, type Verdict } from '@/lib/model/connection';
-import { isForecast, SEVERITIES, type Finding, type Severity } from '@/lib/model/finding';
+import { SEVERITIES, type Finding, type Severity } from '@/lib/model/finding';
 import type { Posture } from '@/lib/model/posture';
 import { count, figure, listOf } from '@/lib/text/words';
 import { awaitsRenewal } from './dates';
@@ -93,13 +93,9 @@ function statusOf(posture: Posture, counts: Counts, present: string): Status {
 }
 
 /** Worst first, but fifty findings of one rule must not crowd out another that is as bad. */
-function worstOf(findings: Finding[], at: string): Finding[] {
-  // What is broken already comes before what is about to be.
-  const lateness = (finding: Finding) => Number(finding.severity === 'critical' && isForecast(finding, at));
+function worstOf(findings: Finding[]): Finding[] {
   const ranked = (['critical', 'warning'] as const).flatMap((severity) => {
-    const equals = findings
-      .filter((finding) => finding.severity === severity)
-      .sort((a, b) => lateness(a) - lateness(b));
+    const equals = findings.filter((finding) => finding.severity === severity);
     const firsts = [...groupBy(equals, ({ rule }) => rule).values()].flatMap((alike) => alike.slice(0, MOST_ALIKE));
     return unique([...equals.filter((finding) => firsts.includes(finding)), ...equals]);
   });
@@ -119,7 +115,7 @@ export function overview(posture: Posture, present = posture.at): Overview {
       open.map(({ severity }) => severity),
     ),
   };
-  const worst = worstOf(open, posture.at);
+  const worst = worstOf(open);
   return {
     ...counts,
     at: posture.at,
