@@ -2,9 +2,9 @@
 import { chromium as playwright, type Browser } from 'playwright';
 import type { Dashboard } from '@/e2e/browser/dashboard';
 import { chromium } from '@/e2e/lab/tools';
-import { number, seconds, timed, type Row } from './figures';
+import { median, number, repeat, seconds, timed, type Row } from './figures';
 
-async function pageRow(browser: Browser, url: string, name: string, path: string): Promise<Row> {
+async function load(browser: Browser, url: string, path: string): Promise<{ time: number; bytes: number }> {
   const page = await browser.newPage();
   const isData = (address: string) => /\/api\/v1\/(?!status|events)/.test(address);
   const sizes: Promise<number>[] = [];
@@ -19,7 +19,17 @@ async function pageRow(browser: Browser, url: string, name: string, path: string
   });
   const bytes = (await Promise.all(sizes)).reduce((sum, size) => sum + size, 0);
   await page.close();
-  return [`Page: ${name}`, `${seconds(time)}, ${number(bytes / 1024)} kB of data`];
+  return { time, bytes };
+}
+
+async function pageRow(browser: Browser, url: string, name: string, path: string): Promise<Row> {
+  const loads = await repeat(3, () => load(browser, url, path));
+  const times = loads.map(({ time }) => time);
+  const kilobytes = Math.max(...loads.map(({ bytes }) => bytes)) / 1024;
+  return [
+    `Page: ${name}`,
+    `${seconds(median(times))}; at worst ${seconds(Math.max(...times))}; ${number(kilobytes)} kB of data`,
+  ];
 }
 
 export async function pageRows({ url, posture }: Dashboard): Promise<Row[]> {

@@ -35,15 +35,15 @@ async function run(lab: Lab, command: string[]): Promise<Cost> {
   return { time, memory: Number(log.trim().split('\n').at(-1)) * 1024 };
 }
 
-async function medianCost(lab: Lab, command: string[], rounds = ROUNDS): Promise<Cost> {
-  const costs = await repeat(rounds, () => run(lab, command));
+async function medianCost(lab: Lab, command: string[]): Promise<Cost> {
+  const costs = await repeat(ROUNDS, () => run(lab, command));
   return { time: median(costs.map(({ time }) => time)), memory: median(costs.map(({ memory }) => memory)) };
 }
 
 /** A scan that is quick because it missed something must not give a figure. */
-async function scanCost(lab: Lab, size: number, source: string[], rounds?: number): Promise<Cost> {
+async function scanCost(lab: Lab, size: number, source: string[]): Promise<Cost> {
   const command = [process.execPath, 'dist/trustmap.js', 'scan', '-o', 'json', '--fail-on', 'never', ...source];
-  const cost = await medianCost(lab, command, rounds);
+  const cost = await medianCost(lab, command);
   const posture: Posture = JSON.parse(readFileSync(outputOf(lab), 'utf8'));
   const expired = findingsOf(posture, 'certificate-expired').length;
   const { certificates, gaps } = posture;
@@ -85,5 +85,5 @@ export async function growthFromFiles(lab: Lab, size: number): Promise<Row> {
   add(0, size);
   const small = await scanCost(lab, size, ['--from', file]);
   add(size, size * 10);
-  return growthRow('files', size * 10, small, await scanCost(lab, size * 10, ['--from', file], 1));
+  return growthRow('files', size * 10, small, await scanCost(lab, size * 10, ['--from', file]));
 }
