@@ -1,4 +1,5 @@
 import { adapters } from '@/lib/adapters';
+import { unique } from '@/lib/collections';
 
 const INTRODUCTION = `# Integrations
 
@@ -13,7 +14,7 @@ how to add one.
 
 export function integrationTable(): string {
   const rows = adapters.map(({ title, reads = [], assumes }) => {
-    const kinds = reads.map(({ kind }) => kind).join(', ') || 'No others';
+    const kinds = unique(reads.map(({ kind }) => kind)).join(', ') || 'No others';
     return `| ${title} | ${kinds} | ${assumes.replaceAll('|', '\\|')} |`;
   });
   return [INTRODUCTION, ...rows].join('\n');
