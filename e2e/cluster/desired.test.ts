@@ -94,10 +94,10 @@ describe('Git', () => {
     const outside = folderWith({ 'web.yaml': ingress('outside.test', 'outside') });
     const other = await serveRepository(repositoryWith(OVERLAYS).folder);
     const { url, folder, head, git, commit } = repositoryWith({
-      'shared/web.yaml': ingress('in.test'),
+      'common/web.yaml': ingress('in.test'),
       'apps/.keep': '',
     });
-    symlinkSync('../shared/web.yaml', join(folder, 'apps/in.yaml'));
+    symlinkSync('../common/web.yaml', join(folder, 'apps/in.yaml'));
     symlinkSync(outside, join(folder, 'apps/out'));
     commit({ '.gitmodules': `[submodule "sub"]\npath = apps/sub\nurl = ${other.url}\n` });
     git('update-index', '--add', '--cacheinfo', `160000,${head},apps/sub`);
