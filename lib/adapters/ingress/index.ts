@@ -7,8 +7,8 @@ import { BALANCER_ANNOTATIONS, balancerBefore, servicesOf } from '../edge/balanc
 import { ISSUER_ANNOTATIONS } from '../edge/certificates';
 import { doorFacts, type Door } from '../edge/door';
 import type { Controller, Entrances, Site } from './controller';
-import { Ingress, IngressClass } from './kinds';
-import { CONTROLLERS, DEFAULT_CLASS, LEGACY_CLASS, sitesOf } from './sites';
+import { Ingress, IngressClass, LEGACY_CLASS } from './kinds';
+import { CONTROLLERS, DEFAULT_CLASS, sitesOf } from './sites';
 import { backendsOf } from './spec';
 
 /** What callers meet instead of the controller: a cloud balancer, or another controller's Ingress that leads to it. */

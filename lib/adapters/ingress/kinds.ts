@@ -2,6 +2,9 @@ import { fields, integer, list, text } from '@/lib/inventory/fields';
 import { defineKind, type ObjectOf } from '@/lib/inventory/kind';
 import { loadBalancerStatus } from '@/lib/inventory/kinds/network';
 
+/** The annotation that named a class before `spec.ingressClassName`. */
+export const LEGACY_CLASS = 'kubernetes.io/ingress.class';
+
 const group = 'networking.k8s.io';
 const backend = fields({ service: fields({ name: text, port: fields({ number: integer, name: text }) }) });
 

@@ -10,7 +10,7 @@ import { alb } from './alb';
 import type { Controller, Site, WantedClass } from './controller';
 import { f5 } from './f5';
 import { gke } from './gke';
-import { Ingress, IngressClass } from './kinds';
+import { Ingress, IngressClass, LEGACY_CLASS } from './kinds';
 import { ingressNginx } from './nginx';
 import { noController, otherController } from './other';
 import { claimsOf } from './spec';
@@ -18,7 +18,6 @@ import { traefik } from './traefik';
 
 export const CONTROLLERS: readonly Controller[] = [ingressNginx, f5, traefik, alb, gke];
 
-export const LEGACY_CLASS = 'kubernetes.io/ingress.class';
 export const DEFAULT_CLASS = 'ingressclass.kubernetes.io/is-default-class';
 
 interface Installation {

@@ -119,8 +119,8 @@ export function listHostStep(cluster: Cluster, claim: Claim): FixStep {
 }
 
 /** Says how a host that is left with a controller's built-in certificate gets one of its own. */
-export function withOwnFix(cluster: Cluster, claim: Claim, serving: Serving): Serving {
+export function withOwnFix(serving: Serving, step: () => FixStep): Serving {
   const { presents, faults } = serving;
   if (presents.type !== 'throwaway' || faults) return serving;
-  return { ...serving, presents: { ...presents, fix: [listHostStep(cluster, claim)] } };
+  return { ...serving, presents: { ...presents, fix: [step()] } };
 }

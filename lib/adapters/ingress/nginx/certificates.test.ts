@@ -197,14 +197,13 @@ describe('Ingresses that share a host', () => {
 describe('server-alias', () => {
   const ALIAS = 'www.example.com';
   const aliased = (names: string[], written = ALIAS) =>
-    kube.ingressHost({ chain: [leaf(root, names)] }).map((each) =>
-      each.kind === 'Ingress'
-        ? {
-            ...each,
-            metadata: { ...each.metadata, annotations: { 'nginx.ingress.kubernetes.io/server-alias': written } },
-          }
-        : each,
-    );
+    kube
+      .ingressHost({ chain: [leaf(root, names)] })
+      .map((each) =>
+        each.kind === 'Ingress'
+          ? kube.withMetadata(each, { annotations: { 'nginx.ingress.kubernetes.io/server-alias': written } })
+          : each,
+      );
   const verdicts = (objects: kube.Manifest[]) =>
     connectionsOf(judge(objects), 'Ingress', 'shop')
       .filter(({ role }) => role === 'Ingress')

@@ -14,7 +14,7 @@ import { withFault } from '../../edge/door';
 import { wildcardOf } from '../../edge/hosts';
 import { controllerUnseen, serveFlaggedSecret, standIn, type Site } from '../controller';
 import { overruled } from '../shadow';
-import { entryListing, entryMeantFor, perHost, withOwnFix, type Claim, type TlsEntry } from '../spec';
+import { entryListing, entryMeantFor, listHostStep, perHost, withOwnFix, type Claim, type TlsEntry } from '../spec';
 import type { Alias } from './aliases';
 import { isCanary, LABEL } from './settings';
 
@@ -101,9 +101,11 @@ export function certificatesOf(site: Site): Certificates {
     if (!decider) {
       const isIgnored =
         !claim.hasRule && isDefined(valueOf(entryOf(claim)?.pair)) && isKnownToMiss(fallback, claim.host);
-      return isIgnored ? withFault(fallback, needsRule(site, claim)) : withOwnFix(site.cluster, claim, fallback);
+      return isIgnored
+        ? withFault(fallback, needsRule(site, claim))
+        : withOwnFix(fallback, () => listHostStep(site.cluster, claim));
     }
-    const serving = withOwnFix(site.cluster, decider, serveOwn(site, decider, fallback));
+    const serving = withOwnFix(serveOwn(site, decider, fallback), () => listHostStep(site.cluster, decider));
     if (decider === claim || isCanary(claim.ingress)) return serving;
     const by = (entryOf(decider) ?? decider.tls[0] ?? decider).place;
     return overruled(claim.host, entryOf(claim), { by, serving, why: OLDEST_WINS });

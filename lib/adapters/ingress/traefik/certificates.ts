@@ -14,7 +14,7 @@ import { REJECTED, withFault } from '../../edge/door';
 import { wildcardOf } from '../../edge/hosts';
 import { controllerUnseen, standIn, type Site } from '../controller';
 import { overruled } from '../shadow';
-import { entryMeantFor, listHostStep, tlsEntriesOf, type Claim } from '../spec';
+import { entryMeantFor, listHostStep, tlsEntriesOf, withOwnFix, type Claim } from '../spec';
 import { routesAt } from './installations';
 import { TLS_OPTIONS, TLS_STORES, type IngressRoute, type TlsStore } from './kinds';
 import { hostsIn } from './rule';
@@ -183,10 +183,6 @@ export function certificatesOf(
         fix: [request.fix()],
       });
     }
-    if (fallback === GENERATED && mayHaveStore) return STORE_UNREAD;
-    const { presents, faults } = fallback;
-    return presents.type === 'throwaway' && !faults
-      ? { ...fallback, presents: { ...presents, fix: [request.fix()] } }
-      : fallback;
+    return fallback === GENERATED && mayHaveStore ? STORE_UNREAD : withOwnFix(fallback, request.fix);
   };
 }

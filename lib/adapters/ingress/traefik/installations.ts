@@ -3,6 +3,7 @@ import { groupBy } from '@/lib/collections';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { processesWithImage, type Process } from '@/lib/workloads/process';
 import { annotationOf } from '../../edge/annotations';
+import { LEGACY_CLASS } from '../kinds';
 import { INGRESS_ROUTES, type IngressRoute } from './kinds';
 import { IMAGE, optionOf } from './settings';
 
@@ -16,7 +17,7 @@ interface RouteClass {
 }
 
 const classOf = (route: IngressRoute): string =>
-  route.spec?.ingressClassName || annotationOf(route, 'kubernetes.io/ingress.class') || DEFAULT_CLASS;
+  route.spec?.ingressClassName || annotationOf(route, LEGACY_CLASS) || DEFAULT_CLASS;
 
 const classTakenBy = (process: Process): string =>
   optionOf(process, /^providers\.kubernetescrd\.ingressclass$/)?.text || DEFAULT_CLASS;
