@@ -135,8 +135,7 @@ export function SidePanel({ detail, onClose }: { detail: FocusDetail; onClose: (
         <div className="my-1.5 flex flex-wrap gap-x-3 gap-y-1">
           {VERDICTS.filter((verdict) => verdicts[verdict]).map((verdict) => (
             <span key={verdict} className="tabular-nums">
-              <VerdictBadge verdict={verdict} />{' '}
-              {subject.type !== 'connection' && verdicts[verdict]?.toLocaleString('en-US')}
+              <VerdictBadge verdict={verdict} /> {subject.type !== 'connection' && figure(verdicts[verdict] ?? 0)}
             </span>
           ))}
         </div>

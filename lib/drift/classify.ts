@@ -1,13 +1,14 @@
 import type { Writer } from '@/lib/graph/facts/upkeep';
 import type { KubeObject } from '@/lib/inventory/object';
 import { pointerOf } from '@/lib/inventory/paths';
+import { isMaterial } from '@/lib/pki/material';
 import { isDroppedDefault } from './api-defaults';
 import { isDrift, type FieldDrift } from './comparison';
 import { withDesired, type Difference } from './differences';
 import { fillsIn, writerOf, type FieldWriter } from './field-writer';
 import type { IgnoreRule } from './ignore/rule';
 import { skipsVerification } from './skip-switch';
-import { isMaterial, isPlaceholder, isReordering, isSealedValue, isUnresolved, unshared } from './values';
+import { isPlaceholder, isReordering, isSealedValue, isUnresolved, unshared } from './values';
 import type { Wanted } from './wanted';
 
 export interface Circumstances {

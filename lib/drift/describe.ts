@@ -4,11 +4,11 @@ import type { Value } from '@/lib/inventory/value';
 import type { Certificate } from '@/lib/pki/certificate';
 import { describeDefect } from '@/lib/pki/defects';
 import { describeKey, labelOf, nameLabel, shortHash } from '@/lib/pki/label';
-import type { KeyStub, Material } from '@/lib/pki/material';
+import { isMaterial, type KeyStub, type Material } from '@/lib/pki/material';
 import { utcDay } from '@/lib/text/time';
 import { capitalise, count, listOf } from '@/lib/text/words';
 import type { Difference } from './differences';
-import { isMaterial, isReordering, isValue, sameKeys, unshared } from './values';
+import { isReordering, isValue, sameKeys, unshared } from './values';
 
 const MOST_LINES = 6;
 

@@ -4,10 +4,10 @@ import { commandStep, kubectlOn, yamlStep } from '@/lib/fix/kubectl';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { fieldOf, type Path } from '@/lib/inventory/paths';
 import type { FixStep } from '@/lib/model/finding';
+import { isMaterial } from '@/lib/pki/material';
 import { code, listOf } from '@/lib/text/words';
 import type { FieldDrift, ObjectDrift } from './comparison';
 import { skipsVerification } from './skip-switch';
-import { isMaterial } from './values';
 
 /** Intake shortens these, so only the cluster has them whole. */
 const SHORTENED = /^(args|command|url|annotations)$/;

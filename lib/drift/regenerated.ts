@@ -1,10 +1,10 @@
 import { storeOf } from '@/lib/material/store';
 import type { Certificate } from '@/lib/pki/certificate';
 import { isSelfSigned, signedBy } from '@/lib/pki/issuers';
+import { isMaterial } from '@/lib/pki/material';
 import { HOUR } from '@/lib/text/time';
 import type { Render } from './desired';
 import type { Difference } from './differences';
-import { isMaterial } from './values';
 
 const certificatesIn = (side: unknown): Certificate[] => (isMaterial(side) ? side.certificates : []);
 

@@ -4,8 +4,8 @@ import { Secret } from '@/lib/inventory/kinds/storage';
 import type { KubeObject } from '@/lib/inventory/object';
 import { refKey, type Ref } from '@/lib/model/ref';
 import type { Certificate } from '@/lib/pki/certificate';
+import { isMaterial } from '@/lib/pki/material';
 import type { ObjectDrift } from './comparison';
-import { isMaterial } from './values';
 
 /** The names that an order for a certificate, such as cert-manager's Certificate, asks for. */
 export const orderedNames = (order: (KubeObject & { spec?: { dnsNames?: string[] } }) | undefined): string[] =>

@@ -4,9 +4,10 @@ import type { Kind } from '@/lib/inventory/kind';
 import type { KubeObject } from '@/lib/inventory/object';
 import { OWNERSHIP_ANNOTATIONS } from '@/lib/inventory/ownership';
 import type { Path } from '@/lib/inventory/paths';
+import { isMaterial } from '@/lib/pki/material';
 import { ACCEPT } from '@/lib/policy';
 import type { Difference } from './differences';
-import { anywhere, isBranch, isMaterial, isSealedValue, unshared } from './values';
+import { anywhere, isBranch, isSealedValue, unshared } from './values';
 
 const TLS_WORD = /tls|ssl|cert(?!-manager)|https|grpcs|x509|insecure|trust|pki|\.(crt|pem)\b|(?<![a-z])ca(?![a-z])/i;
 const PEM_NAME = /\.(crt|pem|cer)$|^tls\.key$/;

@@ -2,10 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '@/lib/collections';
 import { isSealed, type Value } from '@/lib/inventory/value';
-import type { Material } from '@/lib/pki/material';
-
-export const isMaterial = (node: unknown): node is Material =>
-  isRecord(node) && node.type === 'material' && Array.isArray(node.certificates);
+import { isMaterial, type Material } from '@/lib/pki/material';
 
 const VALUE_TYPES = new Set<unknown>(['sealed', 'setting', 'digest', 'opaque']);
 

@@ -10,8 +10,10 @@ const GREATEST_EXPANSION = 200;
 /** Longer UTF-16 would not fit in a string. */
 const LARGEST_UTF16 = 512 * MIB;
 
+export const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
+
 function gunzipped(bytes: Buffer): Buffer | Problem {
-  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
+  if (!isGzip(bytes)) return bytes;
   const maxOutputLength = Math.min(LARGEST_FILE, Math.max(16 * MIB, bytes.length * GREATEST_EXPANSION));
   try {
     return gunzipSync(bytes, { maxOutputLength });

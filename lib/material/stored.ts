@@ -5,7 +5,7 @@ import type { KubeObject } from '@/lib/inventory/object';
 import { fieldOf, type Path } from '@/lib/inventory/paths';
 import type { Value } from '@/lib/inventory/value';
 import { describeRef, type Place, type Ref } from '@/lib/model/ref';
-import type { Material } from '@/lib/pki/material';
+import { isMaterial, type Material } from '@/lib/pki/material';
 
 /** A value and where it is kept. */
 export interface Stored<V extends Value = Value> {
@@ -57,9 +57,6 @@ export const yieldsNothing = (stored: Stored): stored is Stored<Material> =>
   stored.value.type === 'material' && stored.value.loadable.length === 0 && !isPastLimits(stored);
 
 const NOT_CONTENT = new Set(['metadata', 'position']);
-
-const isMaterial = (node: unknown): node is Material =>
-  isRecord(node) && node.type === 'material' && Array.isArray(node.certificates);
 
 /** Every certificate or key that an object holds, in any field that intake kept. */
 export function materialIn(cluster: Cluster, object: KubeObject): Stored<Material>[] {

@@ -1,3 +1,4 @@
+import { isRecord } from '@/lib/collections';
 import type { Certificate, PublicKey } from './certificate';
 
 /** Why bytes that were meant as certificates or a key cannot be loaded. */
@@ -36,3 +37,6 @@ export interface Material {
   /** It came out of a JKS or PKCS#12 store, so PEM cannot take its place. */
   inKeystore?: boolean;
 }
+
+export const isMaterial = (node: unknown): node is Material =>
+  isRecord(node) && node.type === 'material' && Array.isArray(node.certificates);

@@ -2,14 +2,11 @@ import { getOrCreate } from '@/lib/collections';
 import { Cluster } from '@/lib/inventory/cluster';
 import { kindKey } from '@/lib/inventory/kind';
 import type { Certificate } from '@/lib/pki/certificate';
-import type { Material } from '@/lib/pki/material';
+import { isMaterial, type Material } from '@/lib/pki/material';
 import { checksumOf, type Snapshot, type StoredMaterial } from './document';
 import { FORMAT, VERSION } from './signature';
 
 const isCertificate = (value: object): value is Certificate => 'der' in value && value.der instanceof Uint8Array;
-
-const isMaterial = (value: object): value is Material =>
-  'type' in value && value.type === 'material' && 'loadable' in value && Array.isArray(value.loadable);
 
 const isPlain = (value: object): boolean => [Object.prototype, null].includes(Object.getPrototypeOf(value));
 

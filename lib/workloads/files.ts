@@ -1,11 +1,11 @@
 // The files that a process gets from Secret, ConfigMap and projected volumes.
 import { posix } from 'node:path';
-import { getOrCreate } from '@/lib/collections';
 import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
 import type { Volume } from '@/lib/inventory/kinds/workloads';
 import { follow, found, keyOf, missingPart, type Resolved, type Unresolved } from '@/lib/material/references';
 import { storedValues, type Stored } from '@/lib/material/stored';
 import type { Place, Ref } from '@/lib/model/ref';
+import { memoize } from '@/lib/weak-cache';
 import { listField, type Process } from './process';
 
 /** One Secret or ConfigMap as it appears in a container. */
@@ -91,9 +91,7 @@ function readMounts(process: Process): Mount[] {
   });
 }
 
-const mounts = new WeakMap<Process, Mount[]>();
-
-export const mountsOf = (process: Process): Mount[] => getOrCreate(mounts, process, () => readMounts(process));
+export const mountsOf = memoize(readMounts);
 
 /** Every mounted file, by absolute path. */
 export const filesOf = (process: Process): Map<string, Stored> =>

@@ -1,5 +1,4 @@
 // What a process is told through its environment and its command line, after the kubelet's expansions.
-import { getOrCreate } from '@/lib/collections';
 import { COMMAND_END } from '@/lib/inventory/arguments';
 import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
 import type { Container } from '@/lib/inventory/kinds/workloads';
@@ -8,6 +7,7 @@ import { settingOf } from '@/lib/inventory/value';
 import { follow, followKey, valueOf, type Resolved } from '@/lib/material/references';
 import { storedValues, type Stored } from '@/lib/material/stored';
 import type { Place } from '@/lib/model/ref';
+import { memoize } from '@/lib/weak-cache';
 import { listField, within, type Process } from './process';
 
 /** A variable or a flag. */
@@ -97,10 +97,7 @@ function readEnvironment(process: Process): Environment {
   return { variables, incomplete };
 }
 
-const environments = new WeakMap<Process, Environment>();
-
-export const environmentOf = (process: Process): Environment =>
-  getOrCreate(environments, process, () => readEnvironment(process));
+export const environmentOf = memoize(readEnvironment);
 
 export interface Word {
   /** As intake kept it, before expansion. */

@@ -1,6 +1,6 @@
 import { runInNewContext } from 'node:vm';
 import type Forge from 'node-forge';
-import { isDefined } from '@/lib/collections';
+import { isDefined, unique } from '@/lib/collections';
 import { findCertificates } from '@/lib/pki/binary-material';
 import type { Certificate } from '@/lib/pki/certificate';
 import { signedBy } from '@/lib/pki/issuers';
@@ -21,7 +21,7 @@ function toMaterial(certificates: Certificate[], hasKey: boolean): Material | un
   if (certificates.length === 0) return undefined;
   const signsNone = (one: Certificate): boolean => !certificates.some((other) => other !== one && signedBy(other, one));
   const leaf = hasKey ? (certificates.find(({ isCA }) => !isCA) ?? certificates.find(signsNone)) : undefined;
-  const ordered = [...new Set(leaf ? [leaf, ...certificates] : certificates)];
+  const ordered = unique(leaf ? [leaf, ...certificates] : certificates);
   return {
     type: 'material',
     certificates: ordered,

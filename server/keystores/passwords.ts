@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { getOrCreate } from '@/lib/collections';
+import { getOrCreate, unique } from '@/lib/collections';
 import { compiled, fields, list, scalar, text } from '@/lib/inventory/fields';
 
 /** Which values of a Secret are held, until the end of a read, in case an object turns out to name one. */
@@ -73,7 +73,7 @@ export class Passwords {
       .sort((a, b) => isBeside(b) - isBeside(a))
       .flatMap((id) => this.values.get(id) ?? []);
     const literal = [namespace, ''].flatMap((scope) => [...(this.literal.get(scope) ?? [])]);
-    return [...new Set(['', ...stored.flatMap((value) => [value, value.trimEnd()]), ...literal])].slice(0, MOST_TRIED);
+    return unique(['', ...stored.flatMap((value) => [value, value.trimEnd()]), ...literal]).slice(0, MOST_TRIED);
   }
 
   forgetUnnamed(): void {

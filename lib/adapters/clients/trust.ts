@@ -1,6 +1,6 @@
 // The roots and the client certificate that a process ends up with.
 import { posix } from 'node:path';
-import { isDefined } from '@/lib/collections';
+import { isDefined, unique } from '@/lib/collections';
 import type { Trust } from '@/lib/graph/facts/client';
 import { loadBoth, type LoadedPair } from '@/lib/material/key-pair';
 import { followKey, found, unknown, type Resolved } from '@/lib/material/references';
@@ -72,7 +72,7 @@ const VARIABLES: Record<Library, string[]> = {
 
 /** The variables that name the roots of the whole process, of those that the library reads. */
 export function rootVariables(process: Process, library: Library | undefined): Setting[] {
-  const names = library ? VARIABLES[library] : [...new Set(Object.values(VARIABLES).flat())];
+  const names = library ? VARIABLES[library] : unique(Object.values(VARIABLES).flat());
   return names
     .map((name) => environmentOf(process).variables.get(name))
     .filter(isDefined)

@@ -3,6 +3,7 @@ import { isRecord } from '@/lib/collections';
 import type { ReadContext } from '@/lib/inventory/kind';
 import type { KubeObject, Metadata } from '@/lib/inventory/object';
 import { decodeBase64, type ValueReader } from '@/lib/inventory/value';
+import { isGzip } from '@/lib/manifests/encoding';
 import { MIB } from '@/lib/manifests/limits';
 import { readManifests } from '@/lib/manifests/read-manifests';
 import { describeRef } from '@/lib/model/ref';
@@ -24,7 +25,7 @@ export const isDeployedRelease = (type: string | undefined, { labels }: Metadata
 function expand(stored: Buffer): Buffer | { problem: string } {
   const packed = decodeBase64(stored.toString('latin1'));
   if (!packed) return { problem: 'it is corrupt: not base64' };
-  if (packed[0] !== 0x1f || packed[1] !== 0x8b) return packed;
+  if (!isGzip(packed)) return packed;
   try {
     return gunzipSync(packed, { maxOutputLength: LARGEST_RELEASE });
   } catch (error) {

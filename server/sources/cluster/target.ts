@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { unique } from '@/lib/collections';
 import { listOf } from '@/lib/text/words';
 import { ScanError } from '../source';
 import { readKubeconfig, type ClusterEntry, type Kubeconfig, type UserEntry } from './kubeconfig';
@@ -95,7 +96,7 @@ function podTarget(name: string, server: string, account: string, as?: string): 
 function usualTargets({ kubeconfig, contexts, as }: TargetOptions, account: string): Target[] {
   const files = kubeconfig ? [resolve(kubeconfig)] : defaultKubeconfigs().filter((file) => existsSync(file));
   const config = readKubeconfig(files);
-  const names = contexts.length > 0 ? [...new Set(contexts)] : config.currentContext ? [config.currentContext] : [];
+  const names = contexts.length > 0 ? unique(contexts) : config.currentContext ? [config.currentContext] : [];
   if (files.length > 0 && names.length > 0) return names.map((name) => contextTarget(files, config, name, as));
 
   const wantsKubeconfig = kubeconfig || process.env.KUBECONFIG || names.length > 0;

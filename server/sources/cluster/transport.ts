@@ -5,6 +5,7 @@ import { request as httpsRequest, type RequestOptions } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { isRecord } from '@/lib/collections';
+import { isGzip } from '@/lib/manifests/encoding';
 import { parseJson } from '@/lib/text/json';
 import { readAtMost } from '@/server/read-stream';
 import { errorCode } from '@/server/system-error';
@@ -19,7 +20,6 @@ const MEGABYTE = 1 << 20;
 const LARGEST_BODY = 64 * MEGABYTE;
 const MOST_TRIES = 6;
 const NEWLINE = 0x0a;
-const GZIP_MAGIC = 0x1f8b;
 const SPARE_CHUNK = 16 * 1024;
 
 export interface Call {
@@ -32,7 +32,7 @@ const tooLarge = (): ApiError => new ApiError('too-large', `an answer is larger 
 
 /** In one step: a stream takes a turn of the event loop for each chunk, and waits behind the intake of other pages. */
 function unpacked(bytes: Buffer): Buffer {
-  if (bytes.length < 4 || bytes.readUInt16BE() !== GZIP_MAGIC) return bytes;
+  if (bytes.length < 4 || !isGzip(bytes)) return bytes;
   try {
     // gzip ends with the unpacked size. A chunk that holds it all spares a copy.
     const chunkSize = Math.min(bytes.readUInt32LE(bytes.length - 4), LARGEST_BODY) + SPARE_CHUNK;
