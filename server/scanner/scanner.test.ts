@@ -144,6 +144,34 @@ test('a start during an outage shows the last known posture as stale, until the 
   expect(shown.status()).toMatchObject({ awaitsServer: undefined, error: undefined, gaps: [] });
 });
 
+test('a cluster that is away at the start stands beside those that answer, from run to run, until it is back', async () => {
+  const folder = folderWith();
+  async function run(failure?: Error) {
+    const [prod, edge] = [sourceOf('prod'), sourceOf('edge')];
+    edge.read.mockImplementation(async () => [Object.assign(edge.cluster, { revision: 7 })]);
+    if (failure) edge.read.mockRejectedValueOnce(failure);
+    const { scanner } = scannerOf([prod, edge]);
+    const shown = new LastKnown(scanner, lastKnownFile(folder, scanner, 'all'), vi.fn());
+    await scanner.rescan();
+    shown.save();
+    return { shown, scanner };
+  }
+  const unknown = await run(new OutageError('away'));
+  expect(unknown.shown.status().clusters.map(({ staleSince }) => staleSince)).toEqual([undefined, undefined]);
+  await run();
+  await vi.advanceTimersByTimeAsync(2 * MINUTE);
+  await run(new OutageError('away'));
+  const { shown, scanner } = await run(new OutageError('away'));
+  expect(shown.status()).toMatchObject({
+    clusters: [{ name: 'prod' }, { name: 'edge', objects: 7, staleSince: isoTime(START) }],
+    gaps: [{ cluster: 'edge', reason: expect.stringMatching(/^shown as of 2027-01-01 00:00 UTC.*: away$/) }],
+  });
+  expect(shown.status().clusters[0]?.staleSince).toBeUndefined();
+  await vi.advanceTimersByTimeAsync(MINUTE + 10);
+  expect(shown.posture()).toBe(scanner.posture());
+  expect(shown.status().gaps).toEqual([]);
+});
+
 test('nothing stands in after a refusal, for another scope, or from a damaged file', async () => {
   const folder = folderWith();
   const { file } = await started(folder);

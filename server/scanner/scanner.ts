@@ -74,6 +74,8 @@ export class Scanner implements RunningScanner, Scan {
   private present?: Posture;
   private latest?: Posture;
   private judged?: Evaluation;
+  /** Those of `latest`. A cluster that has come back is read some time before it is judged. */
+  private awaitedThen: string[] = [];
   private revision = 0;
   private judgingFailure?: string;
   /** Scans that have their objects and still wait for desired state. A refresh by the clock is not one. */
@@ -160,6 +162,11 @@ export class Scanner implements RunningScanner, Scan {
     return this.withOwnGaps(this.options.judge.evaluate(this.inputs(Date.now())));
   }
 
+  /** The clusters that the latest posture lacks because their API server has been away since the start. */
+  awaited(): string[] {
+    return this.latest ? this.awaitedThen : this.awaitedNow();
+  }
+
   desiredFailures(): string[] {
     return this.desired?.failures ?? [];
   }
@@ -205,6 +212,11 @@ export class Scanner implements RunningScanner, Scan {
 
   private awaitsServer(): boolean {
     return this.feeds.every(({ readAt }) => readAt === undefined) && this.feeds.some(({ isAway }) => isAway);
+  }
+
+  private awaitedNow(): string[] {
+    const away = this.feeds.filter(({ readAt, isAway }) => readAt === undefined && isAway);
+    return away.flatMap(({ clusters }) => clusters.map(({ name }) => name));
   }
 
   private retrySoon(): void {
@@ -273,6 +285,7 @@ export class Scanner implements RunningScanner, Scan {
     if (!this.latest || !samePosture(this.latest, posture)) this.revision++;
     this.latest = posture;
     this.judged = inputs;
+    this.awaitedThen = this.awaitedNow();
   }
 
   private inventory(): Cluster[] {
