@@ -6,6 +6,7 @@ import {
   FileMinus,
   FilePen,
   FilePlus,
+  LockOpen,
   PencilLine,
   RotateCw,
   Trash2,
@@ -28,6 +29,7 @@ export const EVENT_LOOKS: Record<HistoryEvent['type'], Look> = {
   changed: { tone: 'neutral', icon: PencilLine, label: 'Changed' },
   became: { tone: 'warn', icon: ArrowRightLeft, label: 'Replaced' },
   resolved: { tone: 'good', icon: CircleCheck, label: 'Resolved' },
+  unprotected: { tone: 'warn', icon: LockOpen, label: 'Unprotected' },
   gone: { tone: 'neutral', icon: Trash2, label: 'Gone' },
   replaced: { tone: 'neutral', icon: RotateCw, label: 'Swapped' },
   added: { tone: 'neutral', icon: FilePlus, label: 'Added' },
@@ -77,7 +79,12 @@ export function CertificateName({ certificate }: { certificate: CertificateMenti
   );
 }
 
-const LEADS: Partial<Record<FindingEvent['type'], string>> = { resolved: 'Mended by', gone: 'After', became: 'After' };
+const LEADS: Partial<Record<FindingEvent['type'], string>> = {
+  resolved: 'Mended by',
+  unprotected: 'After',
+  gone: 'After',
+  became: 'After',
+};
 
 /** Each leads to that change in the history, beside all that followed from it. */
 export function CausedBy({ event: { type, causedBy = [] } }: { event: HistoryEvent<FindingEvent> }): ReactNode {

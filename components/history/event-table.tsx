@@ -20,7 +20,7 @@ const Remark = ({ text }: { text?: string }): ReactNode =>
     </p>
   );
 
-const ENDINGS = new Set(['resolved', 'gone', 'became']);
+const ENDINGS = new Set(['resolved', 'unprotected', 'gone', 'became']);
 
 function Turn({ event }: { event: HistoryEvent<FindingEvent> }): ReactNode {
   return (

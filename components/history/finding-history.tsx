@@ -9,7 +9,7 @@ import { Panel } from '@/components/ui/panel';
 import { Prose } from '@/components/ui/prose';
 import type { Look } from '@/components/ui/tone';
 import { findingPath, withQuery, type Query } from '@/lib/model/paths';
-import { moment, unwatched } from '@/lib/text/history';
+import { endingLabel, moment, unwatched } from '@/lib/text/history';
 import type { FindingLink } from '@/lib/views/finding-link';
 import type { FindingHistory, PastFinding } from '@/lib/views/history';
 import { CausedBy, EVENT_LOOKS, FindingName, Moment } from './event-parts';
@@ -35,7 +35,7 @@ const FAILS_NOW: Look = { tone: 'bad', icon: CircleX, label: 'Ended, but fails n
 function lookOf({ end, failsNow }: PastFinding): Look {
   if (!end) return OUT_OF_SIGHT;
   if (end.successor) return EVENT_LOOKS.became;
-  return failsNow ? FAILS_NOW : EVENT_LOOKS[end.gone ? 'gone' : 'resolved'];
+  return failsNow ? FAILS_NOW : EVENT_LOOKS[end.gone ? 'gone' : end.unprotected ? 'unprotected' : 'resolved'];
 }
 
 export const PastBadge = ({ past }: { past: PastFinding }): ReactNode => <Badge {...lookOf(past)} />;
@@ -49,7 +49,7 @@ export const FirstSeen = ({ history }: { history: FindingHistory }): ReactNode =
 function headline({ end, failsNow }: PastFinding): string {
   if (!end) return 'This scan does not show it, but it may still hold.';
   if (end.successor) return `At ${moment(end.at)} it was replaced by:`;
-  return `${failsNow ? 'It ended' : end.gone ? 'Gone' : 'Resolved'} at ${moment(end.at)}.`;
+  return `${failsNow ? 'It ended' : endingLabel(end)} at ${moment(end.at)}.`;
 }
 
 export function PastNotice({ past }: { past: PastFinding }): ReactNode {

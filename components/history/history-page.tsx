@@ -27,7 +27,7 @@ const FILTERS = ['group', 'since', 'until', 'cluster', 'namespace', 'owner', 'ob
 const GROUP_LABELS: Record<EventGroup, string> = {
   appeared: 'Appeared',
   changed: 'Changed or replaced',
-  resolved: 'Resolved or gone',
+  resolved: 'Resolved or ended',
   replaced: 'Certificates',
   edited: 'Other edits',
 };

@@ -1,5 +1,5 @@
 // What became of a finding that a scan no longer has, though nothing that it rests on has gone unread.
-import { minBy } from '@/lib/collections';
+import { isNonEmpty, minBy } from '@/lib/collections';
 import type { Connection } from '@/lib/model/connection';
 import { SEVERITIES, type Finding } from '@/lib/model/finding';
 import { describeRef, type Ref } from '@/lib/model/ref';
@@ -8,7 +8,7 @@ import { listOf } from '@/lib/text/words';
 import { findingsBehind } from './counterparts';
 
 export type Ending =
-  | { type: 'resolved' | 'gone'; note?: string }
+  | { type: 'resolved' | 'unprotected' | 'gone'; note?: string }
   | { type: 'became'; successor: Finding }
   | { type: 'unsettled'; why: string };
 
@@ -21,6 +21,8 @@ export interface Aftermath {
   after: Connection[];
   /** Whether a connection is one that had a verdict. */
   wasJudged(connection: Connection): boolean;
+  /** Whether it dials an address that none of the finding's connections did. */
+  isRepointed(connection: Connection): boolean;
   /** Whether a finding came when this one went, or later. */
   isNew(finding: Finding): boolean;
   /** A new finding about the same thing, and one on the same object. */
@@ -38,16 +40,31 @@ function isCheckedFor({ rule }: Finding, { presented, trust, stack }: Connection
   return ABOUT_DATES.has(rule) || (rule !== 'untrusted-chain' && (trust.type === 'callers' || trust.type === 'image'));
 }
 
+/** Says which connection has given up TLS or verification, if one has. */
+function lostProtection(before: Connection[], after: Connection[]): string | undefined {
+  const lost = after.find(({ id, verdict }) => {
+    if (verdict !== 'unverified' && verdict !== 'plaintext') return false;
+    const same = before.find((each) => each.id === id);
+    return !(same ? [same] : before).some((each) => each.verdict === verdict);
+  });
+  return lost && `The connection to ${lost.name} is now ${lost.verdict}.`;
+}
+
 /** What keeps connections that no longer fail for a finding from being trusted. */
 export function caveatOf(before: Connection[], after: Connection[]): string | undefined {
-  const had = (verdict: Connection['verdict']): boolean => before.some((each) => each.verdict === verdict);
   const failing = after.find(({ verdict }) => verdict === 'fails');
   if (failing) return `The connection to ${failing.name} fails for another cause.`;
   const unknown = after.find(({ verdict }) => verdict === 'unknown');
-  if (unknown) return `The connection to ${unknown.name} has no verdict. ${unknown.unknown?.reason ?? ''}`.trim();
-  const unchecked = after.find(({ verdict }) => (verdict === 'unverified' || verdict === 'plaintext') && !had(verdict));
-  return unchecked && `The connection to ${unchecked.name} is now ${unchecked.verdict}.`;
+  return (
+    lostProtection(before, after) ??
+    (unknown && `The connection to ${unknown.name} has no verdict. ${unknown.unknown?.reason ?? ''}`.trim())
+  );
 }
+
+const leftFor = ({ address, unknown }: Connection): Ending => ({
+  type: 'gone',
+  note: `Its client now dials ${address}, and whether that works is not known. ${unknown?.reason ?? ''}`.trim(),
+});
 
 function withoutConnections({ finding, before, isDeleted }: Aftermath): Ending {
   const holders = before.length > 0 ? before.map(({ declaredBy }) => declaredBy) : [finding.subject];
@@ -58,7 +75,7 @@ function withoutConnections({ finding, before, isDeleted }: Aftermath): Ending {
 }
 
 export function endingOf(aftermath: Aftermath): Ending {
-  const { posture, finding, before, after, wasJudged, isNew, sameAbout, sameSubject } = aftermath;
+  const { posture, finding, before, after, wasJudged, isRepointed, isNew, sameAbout, sameSubject } = aftermath;
   const became = (successor: Finding | undefined): Ending | undefined => successor && { type: 'became', successor };
 
   const failing = after.find(({ verdict }) => verdict === 'fails');
@@ -67,18 +84,21 @@ export function endingOf(aftermath: Aftermath): Ending {
     const cause = minBy(findingsBehind(posture, after, 'fails'), rank) ?? sameAbout;
     return became(cause) ?? { type: 'unsettled', why: `the connection to ${failing.name} still fails` };
   }
-  const unjudged = after.find((each) => each.verdict === 'unknown' && wasJudged(each) && !isCheckedFor(finding, each));
-  if (unjudged) {
-    return (
-      became(sameAbout) ?? { type: 'unsettled', why: `the connection to ${unjudged.name} can no longer be judged` }
-    );
+  const unjudged = after.filter(
+    (each) => each.verdict === 'unknown' && wasJudged(each) && !isCheckedFor(finding, each),
+  );
+  if (isNonEmpty(unjudged)) {
+    // The fault may still hold at an address that was dialled before. No later scan will tell more of any other.
+    const hidden = unjudged.find((each) => !isRepointed(each));
+    const why = hidden && `the connection to ${hidden.name} can no longer be judged`;
+    return became(sameAbout) ?? (why ? { type: 'unsettled', why } : leftFor(unjudged[0]));
   }
   // A failure that is over is resolved, even if a lesser finding comes with its mend.
   const worksAgain = after.length > 0 && before.some(({ verdict }) => verdict === 'fails');
   const successor =
     findingsBehind(posture, after, 'unverified').find(isNew) ?? (worksAgain ? undefined : (sameAbout ?? sameSubject));
+  const type = lostProtection(before, after) ? 'unprotected' : 'resolved';
   return (
-    became(successor) ??
-    (after.length > 0 ? { type: 'resolved', note: caveatOf(before, after) } : withoutConnections(aftermath))
+    became(successor) ?? (after.length > 0 ? { type, note: caveatOf(before, after) } : withoutConnections(aftermath))
   );
 }

@@ -80,7 +80,8 @@ export type FindingEvent = {
   /** `failure` is set when the finding stays open while its connections stop failing for it, or start again. */
   | { type: 'changed'; changes: string[]; failure?: 'ended' | 'resumed'; note?: string }
   | { type: 'became'; successor: FindingMention }
-  | { type: 'resolved' | 'gone'; note?: string }
+  /** `unprotected`: a connection fails no more only because it has dropped TLS or verification. */
+  | { type: 'resolved' | 'unprotected' | 'gone'; note?: string }
 );
 
 /** These are stored as they stand: add fields freely, and change one only with a migration. */

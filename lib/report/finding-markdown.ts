@@ -4,6 +4,7 @@ import { partsOf } from '@/lib/model/fix';
 import { describeField, describeRef } from '@/lib/model/ref';
 import { fenced, inline, plain, prose } from '@/lib/text/markdown';
 import { describeOwners } from '@/lib/text/owners';
+import { endingLabel } from '@/lib/text/history';
 import { utcSecond, utcTime } from '@/lib/text/time';
 import { capitalise, count } from '@/lib/text/words';
 import type { FoundFinding } from '@/lib/views/finding-view';
@@ -39,7 +40,7 @@ function endOf({ end, failsNow }: PastFinding): string {
   const when = utcSecond(Date.parse(end.at));
   if (end.successor) return `At ${when} it was **replaced by**: ${plain(end.successor.title)}`;
   if (failsNow) return `It ended at ${when}, but its connection **fails now**: ${plain(failsNow.title)}`;
-  return `**${end.gone ? 'Gone' : 'Resolved'}** at ${when}.${end.note ? ` ${prose(end.note)}` : ''}`;
+  return `**${endingLabel(end)}** at ${when}.${end.note ? ` ${prose(end.note)}` : ''}`;
 }
 
 /** A finding for a ticket or an incident review, with the way back to its page at `url`. */

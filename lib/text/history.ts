@@ -29,6 +29,10 @@ export const writtenBy = (writer: LastWriter | undefined): string | undefined =>
   writer &&
   `Written by ${code(writer.name)}${writer.time && Date.parse(writer.time) ? ` at ${moment(writer.time)}` : ''}.`;
 
+/** For a finding that has ended without a successor. */
+export const endingLabel = ({ gone, unprotected }: { gone?: boolean; unprotected?: boolean }): string =>
+  gone ? 'Gone' : unprotected ? 'Ended unprotected' : 'Resolved';
+
 export const unwatched = ({ unwatchedSince }: HistoryEvent): string | undefined =>
   unwatchedSince && `It happened at some time after ${moment(unwatchedSince)}, while trustmap could not see it.`;
 

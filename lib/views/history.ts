@@ -6,7 +6,7 @@ export interface PastFinding {
   /** As it was when it appeared or last changed. */
   view: FoundFinding;
   /** Absent unless it is known to have ended. */
-  end?: { at: string; successor?: FindingMention; gone?: true; note?: string };
+  end?: { at: string; successor?: FindingMention; gone?: true; unprotected?: true; note?: string };
   /** Set when it ended, and one of its connections fails now. */
   failsNow?: FindingMention;
   /** Why its absence may mean nothing. */

@@ -53,6 +53,8 @@ export interface ReviewedSpan {
   untold: number;
   /** Critical findings that were open from before the span until after it. */
   standing: Sample<FindingMention>;
+  /** Those that were open as long, but had gone out of sight before its end. */
+  unseen: Sample<FindingMention>;
   /** The store's first event. */
   earliest?: string;
 }

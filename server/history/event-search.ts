@@ -13,7 +13,7 @@ const MOST_CHOICES = 2000;
 const GROUPS: Record<EventGroup, HistoryEvent['type'][]> = {
   appeared: ['present', 'appeared', 'returned'],
   changed: ['changed', 'became'],
-  resolved: ['resolved', 'gone'],
+  resolved: ['resolved', 'unprotected', 'gone'],
   replaced: ['replaced', 'added', 'removed'],
   edited: ['created', 'edited', 'deleted'],
 };

@@ -1,39 +1,19 @@
-// What the history makes of an incident: its causes, its episodes and how it ends.
+// What the history records of an incident: its causes, its episodes and how it ends.
 import { describe, expect, test } from 'vitest';
 import { Evaluator } from '@/lib/evaluator';
 import { catalog } from '@/lib/integrations';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { intake } from '@/lib/inventory/intake';
 import { Secret } from '@/lib/inventory/kinds/storage';
-import type { EventFilter, HistoryEvent, Replacement } from '@/lib/model/history';
+import type { HistoryEvent, Replacement } from '@/lib/model/history';
 import { comparisonOf } from '@/lib/text/history';
-import { DAY, HOUR, isoTime, SECOND, utcSecond } from '@/lib/text/time';
+import { HOUR, isoTime, SECOND, utcSecond } from '@/lib/text/time';
 import { authority, leaf, type TestCertificate } from '@/test/certificates';
+import { bystanders, ca, foreign, HOST, misnamed, other, secret, serving, webhook, WRITTEN } from '@/test/incident';
 import * as kube from '@/test/objects';
 import { instance, NOW } from '@/test/recording';
 import { clusterOf, findingOf } from '@/test/scan';
 import { Recorder } from './recorder';
-
-const HOST = 'policy.guard.svc';
-const [ca, other] = [authority('policy-ca'), authority('other')];
-const serving = leaf(ca, [HOST]);
-const [foreign, misnamed] = [leaf(other, [HOST]), leaf(ca, ['old.guard.svc'])];
-const WRITTEN = '2020-01-02T03:04:05Z';
-
-const secret = (certificate: TestCertificate, name = 'policy-tls', manager = 'kubectl-patch') =>
-  kube.tlsSecret('guard', name, [certificate], undefined, {
-    managedFields: [
-      { manager: 'labeller', operation: 'Update', time: '2021-01-01T00:00:00Z', fieldsV1: { 'f:type': {} } },
-      { manager, operation: 'Update', time: WRITTEN, fieldsV1: { 'f:data': { 'f:tls.crt': {} } } },
-    ],
-  });
-
-/** A dump with no object of a kind has not read that kind, so each has one that stays. */
-const bystanders = [kube.namespace('kube-system', { uid: 'a' }), ...kube.admissionWebhook({ name: 'bystander' })];
-const webhook = (certificate: TestCertificate, more: kube.WebhookScenario = {}) => [
-  ...bystanders,
-  ...kube.admissionWebhook({ ca, secret: secret(certificate), ...more }),
-];
 
 /** What a list that fails at a rescan leaves. */
 const failing = (objects: kube.DemoObject[], kind: string) =>
@@ -197,6 +177,49 @@ describe('a finding', () => {
     });
   });
 
+  test('does not count as resolved when its Ingress drops TLS', async () => {
+    const trustmap = await instance();
+    const objects = kube.ingressHost({ chain: [leaf(ca, ['other.example.com']), ca] });
+    const { id } = findingOf(trustmap.see(objects), 'name-not-covered');
+    trustmap.see(
+      objects.map((one) => (one.kind === 'Ingress' ? { ...one, spec: { ...(one.spec as object), tls: [] } } : one)),
+    );
+    const note = 'The connection to shop.example.com is now plaintext.';
+    expect(trustmap.types({ group: 'resolved' })).toEqual(['unprotected']);
+    expect(trustmap.about(id)?.past?.end).toMatchObject({ unprotected: true, note });
+    const text = trustmap.review({ id });
+    expect(text).toContain(`**Outcome:** Ended unprotected. ${note}`);
+    expect(text).toMatch(/Ended with:\*\* Ingress `shop\/shop` was edited/);
+    expect(text).not.toMatch(/resolved|mended/i);
+  });
+
+  test('is gone, and not out of sight, when its client dials an address that cannot be judged', async () => {
+    const trustmap = await instance();
+    const { id } = findingOf(trustmap.see(webhook(foreign)), 'untrusted-chain');
+    trustmap.see(webhook(foreign, { webhook: { target: 'https://policy.example.com/check' } }));
+    expect(trustmap.about(id)?.past?.end).toMatchObject({
+      gone: true,
+      note: expect.stringContaining(
+        'Its client now dials policy.example.com:443, and whether that works is not known.',
+      ),
+    });
+    expect(trustmap.review({ id })).toMatch(/Outcome:\*\* Gone. Its client now dials.*\n.*Ended with:.* was edited/);
+  });
+
+  test('that is out of sight is not said to have gone on failing', async () => {
+    const trustmap = await instance();
+    const { id } = findingOf(trustmap.see(webhook(foreign), { at: NOW, server: 'https://a' }), 'untrusted-chain');
+    const [objects, scene] = failing(webhook(foreign), 'Secret');
+    trustmap.see(objects, { ...scene, at: NOW + HOUR });
+    expect(trustmap.review({ id })).toContain(
+      `**Outcome:** Not known. It has been out of sight since ${utcSecond(NOW + HOUR)}.`,
+    );
+    const until = (time: number) => trustmap.review({ since: NOW + 2 * SECOND, until: time });
+    expect(until(NOW + HOUR / 2)).toContain('Critical throughout');
+    expect(until(NOW + 2 * HOUR)).toMatch(/## Critical when last seen\n[^#]*lacks the CA/);
+    expect(until(NOW + 2 * HOUR)).not.toContain('Critical throughout');
+  });
+
   test.each([
     ['certificate-expired', leaf(ca, ['shop.example.com'], { to: -1 })],
     ['name-not-covered', leaf(ca, ['other.example.com'])],
@@ -258,146 +281,5 @@ describe('a gap', () => {
     trustmap.see(objects, live);
     trustmap.see([...webhook(serving), kube.namespace('kube-system', { uid: 'b' })], live);
     expect(trustmap.types()).toEqual([]);
-  });
-});
-
-async function twoBreaks() {
-  const trustmap = await instance();
-  const twin = kube.admissionWebhook({ name: 'twin', namespace: 'shop', bundle: other.pem });
-  const postures = [serving, foreign, misnamed, serving].map((certificate, index) =>
-    trustmap.see([...webhook(certificate), ...twin, secret(misnamed, 'spare')], { at: NOW + index * 61 * SECOND }),
-  );
-  return { trustmap, id: findingOf(postures[2]!, 'name-not-covered').id };
-}
-
-test('events are found by time, namespace, object, rule, words and cause', async () => {
-  const { trustmap } = await twoBreaks();
-  const cases: [EventFilter, string[]][] = [
-    [{ since: NOW + 61 * SECOND, until: NOW + 61 * SECOND }, ['replaced', 'appeared']],
-    [{ namespace: 'shop' }, ['present']],
-    [{ object: 'ValidatingWebhookConfiguration twin' }, ['present']],
-    [{ object: 'guard/policy-tls', group: 'resolved' }, ['resolved']],
-    [{ rule: 'name-not-covered' }, ['appeared', 'resolved']],
-    [{ q: 'KUBECTL-patch cn=other' }, ['replaced', 'replaced']],
-    [{ q: 'notafter' }, []],
-    [{ q: `%' "\\` }, []],
-    [{ event: 4 }, ['replaced', 'appeared', 'became']],
-    [{ event: 3 }, ['replaced', 'appeared']],
-  ];
-  for (const [filter, types] of cases) expect(trustmap.types(filter), JSON.stringify(filter)).toEqual(types);
-});
-
-describe('the review', () => {
-  test('of a finding tells the whole incident', async () => {
-    const { trustmap, id } = await twoBreaks();
-    const text = trustmap.review({ id });
-    expect(text).toContain(`**Failed from:** ${utcSecond(NOW + 61 * SECOND)}\n`);
-    expect(text).toContain('**Lasted:** 2 min 2 s');
-    expect(text).toMatch(
-      /\*\*Mended by:\*\* Certificate `policy.guard.svc` .* replaced `old.guard.svc`.* by `kubectl-patch`/,
-    );
-    expect(text).toMatch(/\| 1 \|.*replaced.*\n\| 2 \|.*lacks the CA.*Follows from 1\./);
-    expect(text).toContain('| Issuer | `CN=policy-ca` | `CN=other` |');
-    expect(text).toMatch(/unknown authority[^]*The connection went on failing[^]*is valid for old.guard.svc/);
-    expect(text).toMatch(/#### Before.*is trusted[^]*#### During finding 2.*fails[^]*#### After.*is trusted/);
-    expect(text.match(/^- The .* is unchanged/gm)).toEqual(Array(3).fill("- The client's trust is unchanged"));
-    expect(text).toMatch(/same weakness[^]*twin lacks the CA[^]*still stored in:\n\n.*guard\/spare/);
-    expect(text.match(/```mermaid/g)).toHaveLength(2);
-  });
-
-  test('of a span tells each incident once, and what was critical throughout', async () => {
-    const { trustmap } = await twoBreaks();
-    const text = trustmap.review({ since: NOW + 30 * SECOND, until: NOW + HOUR });
-    expect(text.match(/^## .*/gm)).toEqual([
-      '## Critical throughout',
-      `## Incident 1: ValidatingWebhookConfiguration policy lacks the CA of ${HOST}`,
-      '## Every event of the span',
-    ]);
-    const inNamespace = (namespace: string) => trustmap.review({ since: NOW + 30 * SECOND, namespace });
-    expect(inNamespace('shop')).toMatch(/## Critical throughout\n\n- Critical: .* twin lacks/);
-    expect(inNamespace('guard')).not.toContain('Critical throughout');
-    expect(trustmap.review({ until: NOW - DAY })).toContain('0 events were recorded. The history begins at');
-  });
-
-  test('of a span does not call critical what became so only later', async () => {
-    const trustmap = await instance();
-    const objects = webhook(leaf(ca, [HOST], { from: -300, to: 20 }));
-    const severities = [0, 19].map((days) => trustmap.see(objects, { at: NOW + days * DAY }).findings[0]?.severity);
-    expect(severities).toEqual(['warning', 'critical']);
-    const after = (days: number) => trustmap.review({ since: NOW + days * DAY, until: NOW + days * DAY + HOUR });
-    expect(after(1)).not.toContain('Critical throughout');
-    expect(after(19.5)).toContain('Critical throughout');
-  });
-
-  test('blames an expiry on its date, and not on what else changed in that minute', async () => {
-    const trustmap = await instance();
-    const ending = leaf(ca, [HOST], { from: -300, to: 1 });
-    const end = ending.certificate.notAfter;
-    trustmap.see(webhook(ending), { at: end - SECOND });
-    const posture = trustmap.see(webhook(ending, { metadata: { labels: { a: 'b' } } }), { at: end + SECOND });
-    const text = trustmap.review({ id: findingOf(posture, 'certificate-expired').id });
-    expect(text).toContain(`No change to its objects was recorded with it. A date decides it: ${utcSecond(end)}.`);
-    expect(text).toContain(`**Began with:** Its date passed: ${utcSecond(end)}.`);
-    expect(text).toContain('No mend was recorded up to');
-    expect(trustmap.types({ group: 'edited' })).toEqual([]);
-  });
-
-  test('ends the failure when an Ingress takes another Secret, though the expired one is kept', async () => {
-    const trustmap = await instance();
-    const stored = [{ to: -1 }, {}].map((dates, index) =>
-      kube.tlsSecret('shop', `tls-${index}`, [leaf(ca, ['shop.example.com'], dates), ca]),
-    );
-    const serve = (index: number, at: number, secrets = stored) => {
-      const ingress = kube.ingress('shop', 'shop', 'shop.example.com', `tls-${index}`);
-      const others = kube.ingressHost().filter(({ kind }) => kind !== 'Ingress');
-      return trustmap.see([...others, ...secrets, ingress], { at: NOW + at * SECOND });
-    };
-    serve(1, 0);
-    const { id } = findingOf(serve(0, 10), 'certificate-expired');
-    serve(1, 20);
-    expect(trustmap.review({ id })).toMatch(
-      /Outcome:\*\* No connection fails for it any more.*private root.*still open/,
-    );
-    serve(0, 30);
-    expect(trustmap.review({ id })).not.toContain('Failed until');
-    serve(1, 40);
-    serve(1, 50, stored.slice(1));
-    const text = trustmap.review({ id });
-    expect(text).toContain(`**Failed until:** ${utcSecond(NOW + 40 * SECOND)}\n`);
-    expect(text).toMatch(/Ended with:\*\* Ingress `shop\/shop` was edited: .*secretName` went from `tls-0` to `tls-1`/);
-    expect(text).toContain(`#### After, at ${utcSecond(NOW + 40 * SECOND)}`);
-    expect(text).toContain(`It was gone at ${utcSecond(NOW + 50 * SECOND)}`);
-  });
-
-  test('tells of a webhook that was set to fail open, and of its effect before and after that', async () => {
-    const trustmap = await instance();
-    const { id } = findingOf(trustmap.see(webhook(foreign)), 'untrusted-chain');
-    trustmap.see(webhook(foreign, { webhook: { failurePolicy: 'Ignore' } }));
-    expect(trustmap.review({ id })).toMatch(
-      /Effect:.*a failure blocks[^]*\| 2 \|.*from `Fail` to `Ignore`.*\n\| 3 \|.*silently lets through.*Follows from 2/,
-    );
-  });
-
-  test('names no start or length of an incident that it tells only in part', async () => {
-    const trustmap = await instance();
-    trustmap.see(webhook(serving));
-    const postures = Array.from({ length: 14 }, (_, index) => trustmap.see(webhook(index % 2 ? misnamed : foreign)));
-    trustmap.see(webhook(serving));
-    const text = trustmap.review({ id: findingOf(postures[0]!, 'untrusted-chain').id });
-    expect(text).toMatch(/Failed from:.* or earlier\n.*Failed until:.* or later\n/);
-    expect(text).not.toMatch(/Lasted|Began with/);
-  });
-
-  test("keeps users' text as text", async () => {
-    const trustmap = await instance();
-    const name = '<script>a|b"]`\u001b direction LR';
-    trustmap.see(webhook(serving));
-    trustmap.see(webhook(serving, { secret: secret(leaf(other, [HOST], { cn: name }), 'policy-tls', name) }));
-    expect(trustmap.review({}, 'html')).not.toMatch(/<script|\u001b/);
-    const text = trustmap.review({});
-    expect(text).not.toContain('\u001b');
-    const rows = text.match(/^\| .*script.*/gm)!;
-    expect(new Set(rows.map((row) => row.split(/(?<!\\)\|/).length))).toEqual(new Set([5]));
-    expect(/```mermaid[^`]*```/.exec(text)?.[0]).toMatch(/Leaf<br>.*#60;script.*direction#32;LR[^]*Trusted CA<br>/);
   });
 });

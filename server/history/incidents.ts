@@ -88,7 +88,7 @@ function episodeOf(database: Database, row: EpisodeRow): Episode {
     const clauses = `WHERE episode = ? AND ${test} ORDER BY sequence ${order} LIMIT 1`;
     return selectEvents<FindingEvent>(database, clauses, [row.id, ...values], wantedIn([evidence]))[0];
   };
-  const endings = `('resolved', 'gone', 'became')`;
+  const endings = `('resolved', 'unprotected', 'gone', 'became')`;
   const turn = one(`event ->> '$.failure' IS NOT NULL`, 'DESC');
   return {
     openedAt: isoTime(row.opened_at),

@@ -28,6 +28,7 @@ function endOf(database: Database, episode: number, closedAt: number): PastFindi
   const [last] = selectEvents<FindingEvent>(database, 'WHERE episode = ? ORDER BY sequence DESC LIMIT 1', [episode]);
   const at = isoTime(closedAt);
   if (last?.type === 'became') return { at, successor: last.successor };
+  if (last?.type === 'unprotected') return { at, unprotected: true, note: last.note };
   if (last?.type === 'gone') return { at, gone: true, note: last.note };
   return { at, note: last?.type === 'resolved' ? last.note : undefined };
 }

@@ -62,6 +62,9 @@ function judgeEnding(round: Round, { state }: Watched, kin: Kin, evidence: Postu
     before: evidence.connections,
     after,
     wasJudged: ({ id }) => judged.has(id) || !connectionsById(evidence).has(id),
+    isRepointed: ({ id, address }) =>
+      (connectionsById(evidence).has(id) || !judged.has(id)) &&
+      evidence.connections.every((old) => old.address !== address),
     isDeleted: (ref) => ref.cluster === finding.cluster && sees(round.sight, ref) && !findIn(round.objects, ref),
   });
 }

@@ -30,12 +30,13 @@ function ofFinding(
 
 type Span = EventFilter & { since: number; until: number };
 
-/** The findings that were critical from before the span until after it, as they then read. */
+/** The findings that were critical from before the span until after it, as they then read: those in sight, or the others. */
 function standingThrough(
   database: Database,
   clusters: readonly string[],
   { since, until, cluster: _, ...narrowing }: Span,
   except: number[],
+  isUnseen: boolean,
 ): Sample<FindingMention> {
   const { where, values } = matching(clusters, narrowing);
   const isNarrowed = Object.values(narrowing).some(Boolean);
@@ -47,8 +48,13 @@ function standingThrough(
     database,
     `SELECT ${then} AS mention FROM episodes WHERE cluster ${IN_LIST} AND severity = 'critical'
       AND opened_at < ? AND coalesce(closed_at > ?, TRUE) AND id NOT ${IN_LIST}
-      AND (NOT ? OR id IN (SELECT episode FROM events ${where})) AND mention ->> 'severity' = 'critical'`,
+      AND (NOT ? OR id IN (SELECT episode FROM events ${where})) AND mention ->> 'severity' = 'critical'
+      AND EXISTS (
+        SELECT 1 FROM findings
+        WHERE findings.cluster = episodes.cluster AND findings.id = finding AND episode = episodes.id AND unseen_at <= ?
+      ) = ?`,
     ...[since, JSON.stringify(clusters), since, until, JSON.stringify(except), Number(isNarrowed), ...values],
+    ...[until, Number(isUnseen)],
   );
 }
 
@@ -69,11 +75,13 @@ function ofSpan(database: Database, clusters: readonly string[], filter: Span): 
     const incident = incidentOf(database, clusters, ids);
     if (incident) incidents.push(incident);
   }
-  const standing = standingThrough(database, clusters, filter, [...told, ...candidates.map(({ id }) => id)]);
+  const except = [...told, ...candidates.map(({ id }) => id)];
+  const standing = standingThrough(database, clusters, filter, except, false);
+  const unseen = standingThrough(database, clusters, filter, except, true);
   const items = selectEvents(database, `${where} ORDER BY sequence LIMIT ${MOST_EVENTS}`, values, wantedBy(filter));
   const events = { items, total: countEvents(database, where, values) };
   const untold = candidates.filter(({ id }) => !told.has(id)).length;
-  return { incidents, span: { filter, events, untold, standing, earliest: earliestEvent(database) } };
+  return { incidents, span: { filter, events, untold, standing, unseen, earliest: earliestEvent(database) } };
 }
 
 /** Undefined for a finding that was never recorded. A span ends now and lasts a day, unless it is told otherwise. */

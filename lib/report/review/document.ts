@@ -1,4 +1,4 @@
-import { unique } from '@/lib/collections';
+import { isDefined, unique } from '@/lib/collections';
 import type { Sample } from '@/lib/model/api';
 import type { FindingMention } from '@/lib/model/history';
 import { describeChange, mentioned, moment, namedHolder, namedObject, writtenBy } from '@/lib/text/history';
@@ -40,8 +40,16 @@ function passedDate({ evidence: { findings, at } }: Episode): string | undefined
   return date && Date.parse(date) <= Date.parse(at) ? `Its date passed: ${moment(date)}.` : undefined;
 }
 
-function outcomeOf({ recordedUntil }: Incident, last: Episode | undefined): string {
-  if (!last) return `No mend was recorded up to ${moment(recordedUntil)}.`;
+function standingOf(incident: Incident): string {
+  const unseen = coreOf(incident).flatMap((episode) => (endOf(episode) ? [] : [episode.unseenSince]));
+  const since = unseen.every(isDefined) ? unseen.toSorted().at(-1) : undefined;
+  return since
+    ? `Not known. It has been out of sight since ${moment(since)}.`
+    : `No mend was recorded up to ${moment(incident.recordedUntil)}.`;
+}
+
+function outcomeOf(incident: Incident, last: Episode | undefined): string {
+  if (!last) return standingOf(incident);
   const ending = endOf(last)?.event;
   if (ending?.type === 'changed')
     return sentences(
@@ -50,6 +58,7 @@ function outcomeOf({ recordedUntil }: Incident, last: Episode | undefined): stri
       !last.closedAt && 'The finding is still open.',
     );
   if (ending?.type === 'became') return `Replaced by: ${ending.successor.title}.`;
+  if (ending?.type === 'unprotected') return sentences('Ended unprotected.', ending.note);
   if (ending?.type !== 'resolved' && ending?.type !== 'gone') return 'Ended.';
   return sentences(`${capitalise(ending.type)}.`, ending.note);
 }
@@ -120,7 +129,7 @@ function incidentBlocks(incident: Incident, heading: string): Content {
 }
 
 function spanDocument(
-  { filter, events, untold, standing, earliest }: ReviewedSpan,
+  { filter, events, untold, standing, unseen, earliest }: ReviewedSpan,
   incidents: Incident[],
 ): ReviewDocument {
   const { since = 0, until = 0, cluster, namespace, owner, object, rule } = filter;
@@ -142,6 +151,7 @@ function spanDocument(
         `${count(untold, 'more finding is', 'more findings are')} not told in full. Review each by itself, or narrow the span.`,
       ),
     section(2, 'Critical throughout', findingList(standing)),
+    section(2, 'Critical when last seen', findingList(unseen)),
     incidents.map((incident, index) => incidentBlocks(incident, headings[index] ?? '')),
     section(2, 'Every event of the span', sequenceOf(events)),
   ];

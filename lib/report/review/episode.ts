@@ -148,7 +148,14 @@ function endingOf({ ending, relief, closedAt, unseenSince, outcome }: Episode): 
     return section(4, 'How it ended', words, list((ending.causedBy ?? []).map(describeChange)));
   }
   const note = 'note' in ending && ending.note;
-  if (ending.type === 'gone') return section(4, 'How it ended', text(`It was gone at ${at}.`, note, unwatched(ending)));
+  if (ending.type !== 'resolved') {
+    const words = text(
+      `It ${ending.type === 'gone' ? 'was gone' : 'ended unprotected'} at ${at}.`,
+      note,
+      unwatched(ending),
+    );
+    return section(4, 'How it ended', words, list((ending.causedBy ?? []).map(describeChange)));
+  }
   return section(4, 'What mended it', changesWith(ending), text(`It was resolved at ${at}.`, note, unwatched(ending)));
 }
 

@@ -14,6 +14,7 @@ function turnOf({ type, finding: { severity } }: FindingEvent): SequenceStep['tu
     changed: { label: 'Changed', tone: 'neutral' },
     became: { label: 'Replaced', tone: 'warn' },
     resolved: { label: 'Resolved', tone: 'good' },
+    unprotected: { label: 'Unprotected', tone: 'warn' },
     gone: { label: 'Gone', tone: 'neutral' },
   };
   return turns[type];
