@@ -36,8 +36,10 @@ export function checkStep(
   const clusters = unique([subject, ...related].map(({ cluster }) => cluster)).map((name) => world.cluster(name));
   const isScannable = clusters.every(({ origin }) => origin.context ?? (clusters.length === 1 && !origin.isRepository));
   if (!isScannable) return { text: messages.scanAgain, isCheck: true };
+  // The demo's contexts are in no kubeconfig, and its policy is in no file.
+  const isDemo = clusters.some(({ origin }) => origin.type === 'demo');
   const sources = [
-    ...clusters.flatMap(({ origin }) => option('--context', origin.context)),
+    ...(isDemo ? ['--demo'] : clusters.flatMap(({ origin }) => option('--context', origin.context))),
     ...(world.cluster(subject.cluster).coverage.namespaces ?? []).flatMap((name) => option('--namespace', name)),
     ...(rule === 'policy-violated' ? option('--policy', input.policy.requirements?.[0]?.position?.file) : []),
   ];

@@ -47,6 +47,11 @@ describe('the demo', () => {
     expect(posture.gaps).toEqual([]);
   });
 
+  it("checks each fix with a scan of the demo, which has the demo's policy", () => {
+    const checks = posture.findings.flatMap(({ fix }) => fix.at(-1)?.code?.split(' |')[0] ?? []);
+    expect(new Set(checks)).toEqual(new Set(['trustmap scan --demo -o json']));
+  });
+
   it('is the same on a rescan', async () => {
     expect(evaluate({ inventory: await read(), trust, at })).toEqual(posture);
   });
