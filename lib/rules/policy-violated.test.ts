@@ -52,6 +52,21 @@ describe('a stored certificate', () => {
     expect(breaks({ maxDays: 90 }, stored([authority('Forever', century)]))).toEqual([`The CA ${lasts}`]);
   });
 
+  it('is found beside another in its file, and keeps its id when that one is mended', () => {
+    const second = shop({ to: 200 }, ['api.example.com']);
+    const beside = (first: TestCertificate) => {
+      const file = [first, second].map(({ pem, keyPem }) => pem + keyPem).join('');
+      return under([{ maxDays: 90 }], [LIVE, kube.secret('shop', 'pairs', { 'all.pem': file })]);
+    };
+    const both = beside(shop({ to: 200 }));
+    expect(titles(both)).toEqual(
+      ['api', 'shop'].map((host) => `The certificate ${host}.example.com in Secret shop/pairs lasts 210 days`),
+    );
+    const left = findingOf(beside(shop()), RULE);
+    expect(left.id).toBe(findingsOf(both, RULE)[0]?.id);
+    expect(left.fix[0]?.text).toContain('other pairs too');
+  });
+
   it('that works as a CA has a limit of its own', () => {
     expect(breaks({ maxDays: 90, issuers: ['Other'] }, stored([issuing]))).toEqual([]);
     expect(breaks({ maxCaDays: 1825 }, stored([issuing]))).toEqual(['The CA in Secret shop/shop-tls lasts 3,650 days']);
@@ -80,7 +95,7 @@ describe('a stored certificate', () => {
       ).sort(),
     ).toEqual([
       'The certificate in ConfigMap shop/exposed lasts 500 days',
-      'The certificate in Secret shop/two lasts 400 days',
+      'The certificate shop.example.com in Secret shop/two lasts 400 days',
     ]);
   });
 

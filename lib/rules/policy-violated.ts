@@ -2,6 +2,7 @@ import { groupBy, isDefined, type NonEmpty } from '@/lib/collections';
 import { simulatorsOf } from '@/lib/handshakes/simulated';
 import type { Evidence, Severity } from '@/lib/model/finding';
 import { describeRef, type Ref } from '@/lib/model/ref';
+import { labelOf } from '@/lib/pki/label';
 import { mostDaysOf, type Requirement } from '@/lib/policy';
 import { code, compareText, count, figure, listOf } from '@/lib/text/words';
 import { complianceSteps, inSource } from './advice/comply';
@@ -32,8 +33,8 @@ export const policyViolated = defineRule({
     ),
   ],
   messages: {
-    holder: (secret: Ref, isAuthority: boolean, isToCome: boolean) =>
-      `The ${isAuthority ? 'CA' : 'certificate'} ${isToCome ? 'for' : 'in'} ${describeRef(secret)}`,
+    holder: (secret: Ref, isAuthority: boolean, isToCome: boolean, label?: string) =>
+      `The ${isAuthority ? 'CA' : 'certificate'}${label ? ` ${label}` : ''} ${isToCome ? 'for' : 'in'} ${describeRef(secret)}`,
     has: {
       issuer: (found: string, isToCome: boolean) => `${isToCome ? 'would be' : 'is'} issued by ${found}`,
       key: (found: string, isToCome: boolean) =>
@@ -122,7 +123,8 @@ function ofClient({ world, handshakes }: Violation & ForbiddenSkip, messages: Me
 
 function ofCertificate(breach: Violation & Breach, together: Breach[], messages: Messages): Omit<Draft, 'severity'> {
   const { world, held, aspect, found, awaitsSync = false } = breach;
-  const { certificate, pairs, order, hasSource, isAuthority } = held;
+  const { certificate, pairs, order, hasSource, isAuthority, position } = held;
+  const label = position === undefined ? undefined : labelOf(certificate);
   const secret = holderOf(pairs[0]);
   const copies = pairs.slice(1).map(holderOf);
   const isDescribed = certificate.description !== undefined;
@@ -134,8 +136,8 @@ function ofCertificate(breach: Violation & Breach, together: Breach[], messages:
     hasNoSource: !hasSource,
     aliases: hasSource
       ? undefined
-      : pairs.map((pair) => ({ subject: holderOf(pair), identity: identityAt(pair, aspect) })),
-    title: messages.title(`${messages.holder(secret, isAuthority, isToCome)} ${has(found)}`),
+      : pairs.map((pair) => ({ subject: holderOf(pair), identity: identityAt(pair, aspect, position) })),
+    title: messages.title(`${messages.holder(secret, isAuthority, isToCome, label)} ${has(found)}`),
     explanation: messages.thisOne(has(aspect === 'wildcard' ? code(found) : found)),
     related: [secret, ...copies],
     // Pages draw the chain of a finding's certificate, and that of a described one is partly made up.

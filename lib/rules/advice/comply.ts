@@ -14,7 +14,7 @@ import { issuerToUse, isIssuerAllowed } from '../causes/allowed-issuers';
 import type { Breach } from '../causes/breaches';
 import { copyFactOf } from '../causes/copies';
 import { holderOf } from '../causes/held-certificates';
-import { named } from '../wording/phrases';
+import { named, sentences } from '../wording/phrases';
 import { replaceStored } from './replace-stored';
 
 const messages = {
@@ -25,6 +25,7 @@ const messages = {
     wildcard: 'lists its names without a wildcard',
   },
   issue: (wishes: string[]) => `Issue a certificate that ${listOf(wishes)}, and store it.`,
+  keepOthers: 'Its file holds other pairs too, which must stay in it.',
   configure: (label: string, wishes: string[]) =>
     `${label} writes this Secret, and would write the same again. Set it up to give a certificate that ${listOf(wishes)}, or have another issuer take over. Where neither can be done, accept this finding.`,
   planRotation: (secret: Ref) =>
@@ -76,14 +77,19 @@ function wishFor(breach: Breach): string {
 }
 
 function reissueSteps(world: World, breach: Breach, together: readonly Breach[]): FixStep[] {
-  const { order, pairs } = breach.held;
+  const { order, pairs, position } = breach.held;
   if (order) return order.amend(amendmentFor(world, breach));
   const [{ certificate, key }] = pairs;
   const wishes = together.map(wishFor);
   const [writer] = writersOf(world, certificate.place.ref);
   return writer && !copyFactOf(world, certificate)
     ? [{ text: messages.configure(writer.label, wishes) }]
-    : replaceStored(world, messages.issue(wishes), certificate, key);
+    : replaceStored(
+        world,
+        sentences(messages.issue(wishes), position !== undefined && messages.keepOthers),
+        certificate,
+        key,
+      );
 }
 
 /** `together` are all the breaches of its certificate, so that one made by hand is made only once. */

@@ -21,6 +21,8 @@ export interface Held {
   /** False for copies of which none is known to be the original. */
   hasSource: boolean;
   order?: Order;
+  /** Where its file holds several certificates with their keys: which one it is, from 0. */
+  position?: number;
   /** It works as a CA. `openssl req -x509` also marks a server's own certificate as one. */
   isAuthority: boolean;
 }
@@ -65,7 +67,9 @@ export function heldCertificates({ world, handshakes }: JudgedWorld): Held[] {
     const signers = new Set(
       stored.flatMap(({ certificate: { issuer, subject } }) => (issuer.raw === subject.raw ? [] : issuer.raw)),
     );
-    const keyed = groupBy(keyedCertificates(cluster), ({ certificate }) => certificate.sha256);
+    const all = keyedCertificates(cluster);
+    const keyed = groupBy(all, ({ certificate }) => certificate.sha256);
+    const byFile = groupBy(all, ({ stored }) => placeKey(stored.place));
     return stored.flatMap(({ certificate, leafOf }): Held | [] => {
       const listed = keyed.get(certificate.sha256)?.map(({ stored, key }) => ({ certificate: stored, key }));
       // A server can take its certificate from one object and its key from another.
@@ -76,8 +80,11 @@ export function heldCertificates({ world, handshakes }: JudgedWorld): Held[] {
       if (!isNonEmpty(pairs)) return [];
       const original = originalAmong(world, pairs);
       const order = original && orderFor(world, original);
+      const beside = byFile.get(placeKey((original ?? pairs[0]).certificate.place)) ?? [];
       return {
         certificate,
+        position:
+          beside.length > 1 ? beside.findIndex((one) => one.certificate.sha256 === certificate.sha256) : undefined,
         pairs: original ? [original, ...pairs.filter((pair) => pair !== original)] : pairs,
         hasSource: original !== undefined,
         order,

@@ -31,10 +31,11 @@ export type Violation = (Breach | ForbiddenSkip) & {
   awaitsSync?: true;
 };
 
-export const identityAt = (pair: KeyPair, aspect: Aspect): string[] => [
+export const identityAt = (pair: KeyPair, aspect: Aspect, position?: number): string[] => [
   localKey(holderOf(pair)),
   pair.certificate.key,
   aspect,
+  ...(position ? [String(position)] : []),
 ];
 
 type Findings = Pick<Audit, 'doubts'> & { violations: Violation[] };
@@ -43,8 +44,8 @@ function judge(graph: JudgedWorld, requirements: readonly Requirement[]): Findin
   const { world } = graph;
   const { breaches, doubts } = auditCertificates(graph, requirements);
   const ofCertificates = breaches.map((breach): Violation => {
-    const { pairs, hasSource } = breach.held;
-    const identity = [...(hasSource ? [] : ['copies']), ...identityAt(pairs[0], breach.aspect)];
+    const { pairs, hasSource, position } = breach.held;
+    const identity = [...(hasSource ? [] : ['copies']), ...identityAt(pairs[0], breach.aspect, position)];
     return { world, cluster: holderOf(pairs[0]).cluster, identity, ...breach };
   });
   const forbidding = requirements.filter(({ allowSkipVerify = true }) => !allowSkipVerify);
