@@ -1,7 +1,7 @@
 import { keywordsAsUrl } from './embedded-addresses';
 import { isFlagName, mayTakeCredential } from './flag-names';
 import { DROPPED, reduceSetting } from './settings';
-import { isAddressList, isHostPort } from './shapes';
+import { isAddressList, isHostPort, isPlainName } from './shapes';
 
 const FLAG = /^(--?[A-Za-z][\w.-]*)(?:=([\s\S]*))?$/;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=([\s\S]*)$/;
@@ -77,6 +77,15 @@ function isKnownTo(program: string, flag: string, word: string): boolean {
   return flag === '-h' ? isAddressList(word) : flag === portFlag && isHostPort(`:${word}`);
 }
 
+const KUBECTL = /(^|\/)(kubectl|oc)$/;
+
+/** The Secret that a script has kubectl make or patch, and its namespace. */
+const namesSecret = (words: readonly string[], index: number): boolean =>
+  (words[index - 1] === '-n' ||
+    /^(secret (tls|generic)|patch secrets?)$/.test(`${words[index - 2]} ${words[index - 1]}`)) &&
+  /^[a-z\d]/.test(words[index] ?? '') &&
+  isPlainName(words[index] ?? '');
+
 const REPLICA_OF = /^--(replica|slave)of$/;
 
 /** Redis takes a host and a port as two words after one flag. */
@@ -88,12 +97,17 @@ const namesMaster = (words: readonly string[], index: number): boolean =>
 function reduceWords(words: readonly string[], entrypoint = ''): string[] {
   let startsCommand = true;
   let isGrpcurl = false;
+  let isKubectl = KUBECTL.test(entrypoint);
   let [flag, program] = ['', entrypoint];
   return words.map((word, index) => {
     isGrpcurl = word !== COMMAND_END && (isGrpcurl || OF_GRPCURL.test(word));
     const isServer = isGrpcurl && SERVER.test(word) && !TAKES_FREE_TEXT.test(words[index - 1] ?? '');
-    const isKnown = isServer || namesMaster(words, index) || isKnownTo(program, flag, word);
-    if (startsCommand && !entrypoint) program = word;
+    const isKnown =
+      isServer ||
+      namesMaster(words, index) ||
+      isKnownTo(program, flag, word) ||
+      (isKubectl && namesSecret(words, index));
+    if (startsCommand && !entrypoint) [program, isKubectl] = [word, KUBECTL.test(word)];
     const reduced = isKnown ? word : reduceWord(word, flag, startsCommand);
     if (word === COMMAND_END) program = '';
     flag = openFlag(word, reduced);

@@ -18,6 +18,7 @@ import { workloadsIn } from '@/lib/inventory/workloads/workload';
 import { describeOwner } from '@/lib/model/drift';
 import { describeRef } from '@/lib/model/ref';
 import { capitalise, code } from '@/lib/text/words';
+import { cronJobBehind } from './cron-jobs';
 
 export interface RenewalSigns {
   systems: readonly Renewing[];
@@ -75,7 +76,7 @@ function handMade({ object }: HeldPair, { lastWriter, appliers }: RenewalSigns):
     const applies = `${capitalise(describeOwner(applier.owner))} applies it as it stands in its ${applier.input}`;
     return unrenewed('trace', `${applies}, so a new one has to be put there.`);
   }
-  const written = lastWriter ? `It was written with ${code(lastWriter.name)}, and nothing` : 'Nothing';
+  const written = lastWriter ? `A person or a script wrote it with ${code(lastWriter.name)}, and nothing` : 'Nothing';
   return unrenewed('trace', `${written} that was read renews it.`);
 }
 
@@ -93,6 +94,7 @@ export function bestClaim(held: HeldPair, signs: RenewalSigns): RenewalClaim {
     on('order') ??
     (signs.writer && ofWriter(signs.writer)) ??
     (signs.lastWriter?.role === 'person' ? undefined : on('mark')) ??
+    cronJobBehind(held) ??
     strangerBehind(held, signs) ??
     on('trace') ??
     handMade(held, signs);

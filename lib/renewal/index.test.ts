@@ -423,3 +423,35 @@ it.each(SEEDS)('follows changes as a fresh scan does, with seed %i', (seed) => {
   const postures = followUpheaval({ ...scenario, listsHoldings: true, ownerLabels: ['team'] }, { seed, steps: 25 });
   expect(new Set(postures.map(({ holdings }) => JSON.stringify(holdings))).size).toBeGreaterThan(1);
 });
+
+describe('a CronJob', () => {
+  const script = (line: string) => ({ command: ['sh', '-c'], args: [`certbot renew\n${line} | kubectl apply -f -`] });
+  const create = (name: string) => script(`kubectl create secret tls ${name} --cert=/le/a.pem --key=/le/b.pem -o yaml`);
+  const rowBeside = (job: kube.DemoObject) => rowOf([secret('app', writtenBy('kubectl-create')), job], 'app/web-tls');
+
+  it.each<[string, string, kube.WorkloadOptions]>([
+    ['in its script', 'app', create('web-tls')],
+    ['from another namespace', 'jobs', create('web-tls -n app')],
+    ['in a patch', 'app', { command: ['kubectl', 'patch', 'secret', 'web-tls', '--patch-file=/p.json'] }],
+    ["for its image's script", 'app', { env: { KUBE_SECRET_NAME: 'web-tls' } }],
+  ])('that names the Secret %s may renew it', (_, namespace, options) => {
+    expect(rowBeside(kube.cronJob(namespace, 'renew', options))).toMatchObject({
+      renewed: 'unknown',
+      orderedBy: { kind: 'CronJob', namespace, name: 'renew' },
+    });
+  });
+
+  const named = kube.cronJob('app', 'renew', create('web-tls'));
+
+  it.each([
+    ['names another Secret', kube.cronJob('app', 'renew', create('other'))],
+    ['writes into another namespace', kube.cronJob('app', 'renew', create('web-tls -n other'))],
+    ['only mounts it', kube.cronJob('app', 'backup', { mounts: { '/tls': kube.fromSecret('web-tls') } })],
+    ['is suspended', { ...named, spec: { ...(named.spec as object), suspend: true } }],
+  ])('that %s leaves it to people', (_, job) => {
+    expect(rowBeside(job)).toMatchObject({
+      renewed: 'by-hand',
+      reason: expect.stringContaining('A person or a script'),
+    });
+  });
+});
