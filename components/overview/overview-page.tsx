@@ -11,6 +11,7 @@ import { Badge } from '@/components/ui/badge';
 import { Day } from '@/components/ui/dates';
 import { GapList } from '@/components/ui/gap-list';
 import { Link } from '@/components/ui/link';
+import { OwnerSelect } from '@/components/ui/owners';
 import { Page } from '@/components/ui/page';
 import { Panel } from '@/components/ui/panel';
 import { Prose } from '@/components/ui/prose';
@@ -20,9 +21,11 @@ import { SEVERITIES } from '@/lib/model/finding';
 import { withQuery } from '@/lib/model/paths';
 import { capitalise, count, figure, listOf } from '@/lib/text/words';
 import type { Overview, Status, UnknownGroup } from '@/lib/views/overview';
+import type { TeamOverview } from '@/lib/views/team-overview';
 import type { Timeline } from '@/lib/views/timeline';
 import { BlindSpotsPanel } from './blind-spots-panel';
 import { TimelinePanel, useTimeline } from './timeline-panel';
+import { useOwner } from './use-owner';
 import { VerdictTiles } from './verdict-tiles';
 
 const LEVELS: Record<Status['level'], Look> = {
@@ -42,23 +45,44 @@ function Headline({ status: { level, sentence } }: { status: Status }): ReactNod
   );
 }
 
+/** No filter of `/findings` has both a team's own findings and those that hurt it. */
+function TeamFindings({ split: { own, hurting } }: Required<Pick<TeamOverview, 'split'>>): ReactNode {
+  const owner = useOwner().value;
+  return (
+    <p className="flex flex-wrap gap-x-5 gap-y-1 border-t px-4 py-2 empty:hidden">
+      {own > 0 && (
+        <Link href={withQuery('/findings', { owner })} className="link text-muted">
+          {count(own, 'finding')} to fix
+        </Link>
+      )}
+      {hurting > 0 && (
+        <Link href={withQuery('/findings', { hurts: owner })} className="link text-muted">
+          {count(hurting, 'finding')} that others must fix
+        </Link>
+      )}
+    </p>
+  );
+}
+
 function WorstFindings({
-  overview: { worst, severities, accepted, projected, at },
+  overview: { worst, severities, accepted, projected, at, split },
 }: {
-  overview: Overview;
+  overview: TeamOverview;
 }): ReactNode {
-  const counts = SEVERITIES.filter((severity) => severities[severity] > 0).map((severity) => (
-    <Link
-      key={severity}
-      href={withQuery('/findings', { severity, state: accepted > 0 ? 'open' : undefined })}
-      className="flex hover:underline"
-    >
-      <Badge
-        {...SEVERITY_LOOKS[severity]}
-        label={count(severities[severity], severity, severity === 'warning' ? 'warnings' : severity)}
-      />
-    </Link>
-  ));
+  const counts = SEVERITIES.filter((severity) => severities[severity] > 0).map((severity) => {
+    const label = count(severities[severity], severity, severity === 'warning' ? 'warnings' : severity);
+    const badge = <Badge key={severity} {...SEVERITY_LOOKS[severity]} label={label} />;
+    if (split) return badge;
+    return (
+      <Link
+        key={severity}
+        href={withQuery('/findings', { severity, state: accepted > 0 ? 'open' : undefined })}
+        className="flex hover:underline"
+      >
+        {badge}
+      </Link>
+    );
+  });
   return (
     <Panel
       title="Worst findings"
@@ -77,7 +101,8 @@ function WorstFindings({
       ) : (
         <EmptyState title="No open warning or critical finding" />
       )}
-      {worst.total > worst.items.length && (
+      {split && <TeamFindings split={split} />}
+      {!split && worst.total > worst.items.length && (
         <p className="border-t px-4 py-2">
           <Link href="/findings" className="link text-muted">
             See {worst.total === 1 ? 'the one finding' : `all ${count(worst.total, 'finding')}`}
@@ -90,6 +115,7 @@ function WorstFindings({
 
 function UnknownItem({ group: { settledBy, connections } }: { group: UnknownGroup }): ReactNode {
   const { items, total } = connections;
+  const owner = useOwner().value;
   return (
     <li className="space-y-1 px-4 py-2.5 wrap-anywhere">
       <p>
@@ -100,7 +126,7 @@ function UnknownItem({ group: { settledBy, connections } }: { group: UnknownGrou
           <ConnectionLink key={connection.id} connection={connection} />
         ))}
         {total > items.length && (
-          <Link href={withQuery('/connections', { settledBy })} className="link text-muted">
+          <Link href={withQuery('/connections', { settledBy, owner })} className="link text-muted">
             all {count(total, 'connection')}
           </Link>
         )}
@@ -110,9 +136,10 @@ function UnknownItem({ group: { settledBy, connections } }: { group: UnknownGrou
 }
 
 function Unknowns({ overview: { unknowns, verdicts } }: { overview: Overview }): ReactNode {
+  const href = withQuery('/connections', { verdict: 'unknown', owner: useOwner().value });
   if (unknowns.total === 0) return null;
   const all = (
-    <Link href="/connections?verdict=unknown" className="flex hover:underline">
+    <Link href={href} className="flex hover:underline">
       <Badge {...VERDICT_LOOKS.unknown} label={`${figure(verdicts.unknown)} unknown`} />
     </Link>
   );
@@ -125,7 +152,7 @@ function Unknowns({ overview: { unknowns, verdicts } }: { overview: Overview }):
       </ul>
       {unknowns.total > unknowns.items.length && (
         <p className="border-t px-4 py-2">
-          <Link href="/connections?verdict=unknown" className="link text-muted">
+          <Link href={href} className="link text-muted">
             {count(unknowns.total - unknowns.items.length, 'smaller group')} among all unknown connections
           </Link>
         </p>
@@ -135,10 +162,11 @@ function Unknowns({ overview: { unknowns, verdicts } }: { overview: Overview }):
 }
 
 function Simulated({ overview: { simulated } }: { overview: Overview }): ReactNode {
+  const owner = useOwner().value;
   if (simulated === 0) return null;
   return (
     <Panel title="Simulated">
-      <Link href="/connections?q=simulated" className="link">
+      <Link href={withQuery('/connections', { q: 'simulated', owner })} className="link">
         {count(simulated, 'verdict rests', 'verdicts rest')}
       </Link>{' '}
       on what controllers would do, which trustmap has worked out and not seen.
@@ -192,13 +220,19 @@ function Shortcuts({ overview, timeline }: { overview: Overview; timeline?: Time
 const FEW_FINDINGS = 7;
 
 export function OverviewPage(): ReactNode {
-  const query = useApi<Overview>('/overview');
+  const owner = useOwner();
+  const query = useApi<TeamOverview>('/overview', { owner: owner.value });
   const timeline = useTimeline();
   return (
     <Loaded query={query}>
       {(overview) => (
         <Page
           title={<Headline status={overview.status} />}
+          actions={
+            (overview.owners.length > 0 || owner.value) && (
+              <OwnerSelect options={overview.owners.map((value) => ({ value }))} {...owner} />
+            )
+          }
           description={
             overview.status.caveats.length > 0 && `${capitalise(listOf(overview.status.caveats, { most: 10 }))}.`
           }

@@ -17,6 +17,7 @@ import { isoTime, MINUTE, utcTime } from '@/lib/text/time';
 import { count } from '@/lib/text/words';
 import type { ComingBreak, Timeline } from '@/lib/views/timeline';
 import { TimelineChart } from './timeline-chart';
+import { useOwner } from './use-owner';
 
 const SPANS = [
   { value: '30', label: '30 days' },
@@ -28,6 +29,7 @@ const FILTERS = ['day'] as const;
 
 function BreakItem({ entry, at }: { entry: ComingBreak; at: string }): ReactNode {
   const { cause, title, href, where, owners, connections, renewsAt } = entry;
+  const owner = useOwner().value;
   const justAfter = Date.parse(entry.at) + MINUTE;
   const projection = `Judge everything at ${utcTime(justAfter)}`;
   return (
@@ -59,7 +61,7 @@ function BreakItem({ entry, at }: { entry: ComingBreak; at: string }): ReactNode
         </p>
       </div>
       <Link
-        href={withQuery('/', { at: isoTime(justAfter) })}
+        href={withQuery('/', { at: isoTime(justAfter), owner })}
         aria-label={projection}
         title={projection}
         className={`${buttonClass('ghost')} print:hidden`}
@@ -72,7 +74,7 @@ function BreakItem({ entry, at }: { entry: ComingBreak; at: string }): ReactNode
 
 export function useTimeline(): ApiQuery<Timeline> {
   const [days] = useQueryState('days', spanParser);
-  return useApi<Timeline>('/timeline', { ...useFilters(FILTERS).query, days });
+  return useApi<Timeline>('/timeline', { ...useFilters(FILTERS).query, days, owner: useOwner().value });
 }
 
 /** `after` is the date that is looked ahead to. */

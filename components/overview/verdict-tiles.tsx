@@ -5,8 +5,10 @@ import { TONES, VERDICT_LOOKS } from '@/components/ui/tone';
 import { VERDICTS, type Verdict } from '@/lib/model/connection';
 import { withQuery } from '@/lib/model/paths';
 import { figure } from '@/lib/text/words';
+import { useOwner } from './use-owner';
 
 export function VerdictTiles({ verdicts }: { verdicts: Record<Verdict, number> }): ReactNode {
+  const owner = useOwner().value;
   return (
     <section aria-label="Connections by verdict" className="overflow-hidden rounded-lg border bg-surface">
       <ul className="grid grid-cols-3 gap-px bg-line sm:grid-cols-5">
@@ -16,7 +18,7 @@ export function VerdictTiles({ verdicts }: { verdicts: Record<Verdict, number> }
           return (
             <li key={verdict} className="bg-surface max-sm:last:col-span-2">
               <Link
-                href={withQuery('/connections', { verdict })}
+                href={withQuery('/connections', { verdict, owner })}
                 className="block h-full px-3 py-2 sm:px-4 sm:py-3 -outline-offset-2 hover:bg-subtle/50"
               >
                 <span

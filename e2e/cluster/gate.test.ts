@@ -6,6 +6,7 @@ import { bundledCommand, runToEnd } from '@/test/command';
 import { runInProcess } from '@/test/in-process';
 import * as kube from '@/test/objects';
 import { application } from '@/test/read-desired';
+import { withTeams } from '@/test/teams';
 import { repositoryWith } from '../lab/repository';
 import { putRenderersOnPath } from './repositories';
 
@@ -100,6 +101,27 @@ describe('a Flux repository', () => {
     expect(told).toMatchObject({ status: 1, stdout: expect.stringContaining('This change breaks 1 handshake.') });
     expect(told.stdout).toMatch(/Rendered +2 of 3.*ResourceSet guard\/teams: /s);
   });
+});
+
+test('--owner fails a change for the team that makes it and the one that it hurts, and for no other', async () => {
+  const HOOK = 'ValidatingWebhookConfiguration';
+  const teams = { 'Certificate/policy': 'pki', [`${HOOK}/policy`]: 'platform', [`${HOOK}/calm`]: 'calm' };
+  const owned = (objects: kube.DemoObject[]) => yaml(...withTeams(objects, teams));
+  const { gate } = cloneOf(
+    {
+      'all/calm.yaml': owned(kube.admissionWebhook({ name: 'calm', namespace: 'calm' })),
+      'all/policy.yaml': owned(webhook()),
+    },
+    { 'all/policy.yaml': owned(webhook('other.guard.svc')) },
+  );
+  for (const [owner, status, sentence] of [
+    ['pki', 1, 'breaks 1 handshake.'],
+    ['platform', 1, 'breaks 1 handshake.'],
+    ['calm', 0, 'breaks no handshake of calm.'],
+  ] as const) {
+    const result = await gate('--root', 'all', '--owner-label', 'team', '--owner', owner);
+    expect(result, owner).toMatchObject({ status, stdout: expect.stringContaining(`This change ${sentence}`) });
+  }
 });
 
 describe('an Argo CD repository', () => {

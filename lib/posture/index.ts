@@ -70,7 +70,7 @@ export interface Posture {
   clusters: ClusterSummary[];
   /** The keys of `--owner-label`. Without it, nothing has an owner. */
   ownerLabels?: string[];
-  /** Set by `scan --owner`: it holds only what is these teams', or hurts them. */
+  /** Set by `--owner`: it holds only what is these teams', or hurts them. */
   onlyOwners?: string[];
   gaps: Gap[];
   /** Absent in what trustmap 0.1.0 stored. */

@@ -30,8 +30,8 @@ export const postureOfChange = (posture: Posture): Posture => ({
 
 /** What `-o json` prints. The rest of the posture is that of the base, in which guesses stand for what is unknown. */
 export function changeDocument(posture: Posture, change: RepositoryChange): object {
-  const { version, at, clusters, findings, idleAcceptances, rendering, gaps, drift } = posture;
-  return { version, at, change, clusters, findings, idleAcceptances, rendering, gaps, drift };
+  const { version, at, clusters, onlyOwners, findings, idleAcceptances, rendering, gaps, drift } = posture;
+  return { version, at, change, clusters, onlyOwners, findings, idleAcceptances, rendering, gaps, drift };
 }
 
 const verdictChanges = ({ drift }: Posture): VerdictChange[] =>
@@ -79,7 +79,8 @@ export function changeSentence(posture: Posture, { failures }: RepositoryChange)
     unknown > 0 && `it leaves ${count(unknown, 'connection')} unknown`,
   ].filter(Boolean);
   if (doubts.length > 0) return `No broken handshake was found, but ${doubts.join(', and ')}.`;
-  return `This change breaks no handshake${shortfall.length > 0 ? ' in what was rendered' : ''}.`;
+  const whose = posture.onlyOwners ? ` of ${listOf(posture.onlyOwners, { conjunction: 'or' })}` : '';
+  return `This change breaks no handshake${whose}${shortfall.length > 0 ? ' in what was rendered' : ''}.`;
 }
 
 export function baseRows({ connections }: Posture, { base, commit }: RepositoryChange): [string, string][] {

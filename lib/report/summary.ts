@@ -57,7 +57,13 @@ export function overviewOf({ posture, isNew, change }: Report): [string, string]
     isNew && `${open.filter((twins) => twins.some(isNew)).length} new since the baseline`,
     shared > 0 && `${figure(shared)} in several clusters, counted once`,
   ];
-  if (change) return [['Clusters', listOf(names)], ...renderingRows(posture), ...baseRows(posture, change)];
+  if (change)
+    return [
+      ['Clusters', listOf(names)],
+      ...renderingRows(posture),
+      ...shareRows(posture),
+      ...baseRows(posture, change),
+    ];
   return [
     ['Read', `${listOf(names)}: ${count(objects, 'object')}, ${count(certificates.length, 'certificate')}`],
     ...renderingRows(posture),

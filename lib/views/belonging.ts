@@ -34,14 +34,17 @@ export const belongsTo = (
 const objectsAtFault = ({ subject, related, connections }: Finding): Ref[] =>
   connections.length > 1 ? [subject] : [subject, ...related];
 
-/** Where its two ends, their certificates and bundles, and the objects at fault are, and whose its ends are. */
+/** Where its two ends, their certificates and bundles, and the objects at fault are, and whose its ends and its findings are. */
 export const connectionBelonging = perPosture((posture) =>
   memoize((connection: Connection): Belonging & { owner: string[] } => {
     const { declaredBy, server, presented, trust, clientCertificate, findings, owner, serverOwner } = connection;
     const stored = [presented?.storedIn, clientCertificate?.storedIn, ...trust.storedIn].map((place) => place?.ref);
     const own = findings.map((finding) => findingsByKey(posture).get(findingKey(finding))).filter(isDefined);
     const refs = [declaredBy, server.ref, server.workload, ...stored, ...own.flatMap(objectsAtFault)];
-    return { owner: ownerChoices(posture, [owner, serverOwner]), ...whereAre(refs.filter(isDefined)) };
+    return {
+      owner: ownerChoices(posture, [owner, serverOwner, ...own.map((finding) => finding.owner)]),
+      ...whereAre(refs.filter(isDefined)),
+    };
   }),
 );
 

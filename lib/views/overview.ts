@@ -84,7 +84,8 @@ function headline(posture: Posture, counts: Counts, projected: boolean): Pick<St
     return { level: 'broken', sentence: `${none}, but ${count(critical, 'finding is', 'findings are')} critical.` };
   if (warning > 0)
     return { level: 'at-risk', sentence: `${none}, but ${count(warning, 'warning needs', 'warnings need')} a look.` };
-  if (all === 0) return { level: 'incomplete', sentence: 'No connections were found in what was read.' };
+  const whose = posture.onlyOwners ? ` of ${listOf(posture.onlyOwners)}` : '';
+  if (all === 0) return { level: 'incomplete', sentence: `No connections${whose} were found in what was read.` };
   if (whatIsUnseen(posture, counts).length > 0)
     return { level: 'incomplete', sentence: `${none}, but the picture is incomplete.` };
   if (trusted === 0) return { level: 'incomplete', sentence: `${none}, but none verifies its server.` };

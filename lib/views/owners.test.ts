@@ -11,6 +11,7 @@ import { coverageList } from './coverage/list';
 import { driftList } from './drift';
 import { findingList } from './finding-list';
 import { graphView } from './graph';
+import { teamOverview } from './team-overview';
 
 const HOOK = 'ValidatingWebhookConfiguration';
 const bundle = authority('old').pem;
@@ -22,6 +23,7 @@ const desired = desiredOf(only(objects, HOOK));
 const [owned, unowned] = [scan(objects, { desired, ownerLabels }), scan(objects, { desired })];
 
 const LISTS: Record<string, (posture: Posture, owner?: string) => number> = {
+  overview: (posture, owner) => teamOverview(posture, owner).verdicts.fails,
   findings: (posture, owner) => findingList(posture, { owner }).total,
   connections: (posture, owner) => connectionList(posture, { owner }).total,
   coverage: (posture, owner) => coverageList(posture, { owner, show: 'dialled', page: 1 }).total,
@@ -37,9 +39,11 @@ test("a team's connections include those that it serves, and its findings only t
   expect(connectionList(owned, { owner: 'security' }).total).toBe(1);
   expect(findingList(owned, { owner: 'security' }).total).toBe(0);
   expect(findingList(owned, { hurts: 'security' }).total).toBe(1);
+  expect(teamOverview(owned, 'security')).toMatchObject({ worst: { total: 1 }, split: { own: 0, hurting: 1 } });
 });
 
 test('without --owner-label there is nothing to choose', () => {
   expect(findingList(unowned, {}).facets.owner).toEqual([]);
+  expect(teamOverview(unowned, undefined).owners).toEqual([]);
   expect(graphView(unowned, { page: 1 }).owners).toEqual([]);
 });

@@ -1,6 +1,6 @@
-// What `scan --owner` keeps of a posture.
+// What `--owner` keeps of a posture.
 import { unique } from '@/lib/collections';
-import { countStates, type Drift } from '@/lib/model/drift';
+import { countStates, type Drift, type VerdictChange } from '@/lib/model/drift';
 import { ownerChoices } from '@/lib/model/owners';
 import type { Posture } from '@/lib/posture';
 import { findingKey } from './indexes';
@@ -8,10 +8,15 @@ import { connectionsByCertificate } from './usage';
 
 type IsChosen = (owners?: readonly (string | undefined)[]) => boolean;
 
-const driftShare = (drift: Drift, isChosen: IsChosen): Drift => ({
+/** Another team's object stays with those of its changes that `concerns` the chosen ones. */
+const driftShare = (drift: Drift, isChosen: IsChosen, concerns: (change: VerdictChange) => boolean): Drift => ({
   ...drift,
   groups: drift.groups.flatMap((group) => {
-    const objects = group.objects.filter(({ owner }) => isChosen([owner]));
+    const objects = group.objects.flatMap((object) => {
+      if (isChosen([object.owner])) return object;
+      const changes = object.changes?.filter(concerns) ?? [];
+      return changes.length > 0 ? { ...object, changes } : [];
+    });
     return objects.length > 0 ? [{ ...group, objects, counts: countStates(objects) }] : [];
   }),
 });
@@ -45,8 +50,15 @@ export function shareOf(posture: Posture, teams: readonly string[]): Posture {
   const cited = new Set(findings.flatMap(({ certificates }) => certificates));
   const isUsed = (sha256: string): boolean =>
     cited.has(sha256) || (connectionsByCertificate(posture).get(sha256) ?? []).some((user) => kept.has(user));
+  const ids = new Set(connections.map(({ id }) => id));
+  const concerns = ({ connection = '', finding }: VerdictChange): boolean =>
+    finding ? keys.has(findingKey(finding)) : ids.has(connection);
+  const idle = posture.idleAcceptances?.filter(
+    (one) => one.findings.length === 0 || one.findings.some((it) => keys.has(findingKey(it))),
+  );
   return {
     ...posture,
+    idleAcceptances: idle?.length ? idle : undefined,
     onlyOwners: [...teams],
     findings,
     connections: connections.map((one) => ({
@@ -54,6 +66,6 @@ export function shareOf(posture: Posture, teams: readonly string[]): Posture {
       findings: one.findings.filter((it) => keys.has(findingKey(it))),
     })),
     certificates: posture.certificates.filter(({ sha256, owners }) => isChosen(owners) || isUsed(sha256)),
-    drift: posture.drift && driftShare(posture.drift, isChosen),
+    drift: posture.drift && driftShare(posture.drift, isChosen, concerns),
   };
 }

@@ -4,6 +4,7 @@ import { Clone } from '@/server/sources/repository/clone';
 import { firstScan } from './first-scan';
 import { openScanner } from './open-scanner';
 import type { Settings } from './options';
+import { onlyOwners } from './owners';
 import { conclude, reportOf } from './scan';
 import { say } from './terminal';
 
@@ -28,7 +29,7 @@ export async function gate(given: Settings, [name = '']: string[]): Promise<numb
   const { commit, isTip } = await clone.baseOf(name);
   if (isTip) say(`trustmap: the history does not show where the change left ${name}, so its tip is the base`);
   const scanner = await openScanner(settings, { live: false, base: commit });
-  const posture = postureOfChange(await firstScan(scanner));
+  const posture = postureOfChange(onlyOwners(await firstScan(scanner), settings.owner));
   const change = { base: name, commit, failures: scanner.desiredFailures() };
   return conclude({ ...reportOf(scanner, posture), change }, change.failures, settings);
 }

@@ -154,6 +154,7 @@ export const GATE_SOURCE_OPTIONS = {
 } satisfies OptionTable;
 
 export const GATE_OPTIONS = {
+  owner: SCAN_OPTIONS.owner,
   output: { ...SCAN_OPTIONS.output, help: 'One of table, json, markdown, sarif' },
   // A break is only a warning where its client is of little weight, and it must not be merged either.
   failOn: failOn('warning'),

@@ -1,4 +1,6 @@
-import { viewRoute } from '@/app/api/view-route';
-import { overview } from '@/lib/views/overview';
+import { param, viewRoute } from '@/app/api/view-route';
+import { teamOverview } from '@/lib/views/team-overview';
 
-export const GET = viewRoute({}, (posture, _, scan) => overview(posture, scan.posture()?.at));
+export const GET = viewRoute({ owner: param.text }, (posture, { owner }, scan) =>
+  teamOverview(posture, owner, scan.posture()?.at),
+);

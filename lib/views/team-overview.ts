@@ -1,0 +1,37 @@
+// The overview and its timeline under `?owner=`.
+import { NO_OWNER } from '@/lib/model/owners';
+import type { Posture } from '@/lib/posture';
+import { belongsTo, connectionBelonging } from './belonging';
+import { overview, type Overview } from './overview';
+import { shareOf, teamsOf } from './team-share';
+import { foldTwins } from './twins';
+
+export interface TeamOverview extends Overview {
+  /** What the filter can take. Empty without `--owner-label`. */
+  owners: string[];
+  /** With a team chosen: how many of the findings it must fix, and how many it waits for others to fix. */
+  split?: { own: number; hurting: number };
+}
+
+/** A root that hurts everybody must not bring everybody's connections, so these are those of `/connections?owner=`. */
+export function seenBy(posture: Posture, owner: string | undefined): Posture {
+  if (!owner) return posture;
+  const belonging = connectionBelonging(posture);
+  const own = new Set(posture.connections.filter((one) => belongsTo(belonging(one), { owner })).map(({ id }) => id));
+  const share = shareOf(posture, [owner]);
+  return { ...share, connections: share.connections.filter(({ id }) => own.has(id)) };
+}
+
+export function teamOverview(posture: Posture, owner: string | undefined, present?: string): TeamOverview {
+  const seen = seenBy(posture, owner);
+  const owners = posture.ownerLabels ? [NO_OWNER, ...teamsOf(posture)] : [];
+  if (!owner) return { ...overview(seen, present), owners };
+  const [own = 0, hurting = 0] = [true, false].map(
+    (isOwn) =>
+      foldTwins(
+        seen,
+        seen.findings.filter((one) => ((one.owner ?? NO_OWNER) === owner) === isOwn),
+      ).length,
+  );
+  return { ...overview(seen, present), owners, split: { own, hurting } };
+}
