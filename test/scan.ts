@@ -2,6 +2,7 @@
 import { evaluate, type Evaluation } from '@/lib/evaluate';
 import type { Integration } from '@/lib/facts/integration';
 import { catalog } from '@/lib/integrations';
+import { withOwnerLabels } from '@/lib/inventory/catalog';
 import { Cluster } from '@/lib/inventory/cluster';
 import { openDump } from '@/lib/inventory/dump';
 import type { Connection, Verdict } from '@/lib/model/connection';
@@ -34,7 +35,7 @@ export function clusterOf(
   }: { name?: string } & Pick<ScanOptions, 'namespaces' | 'ownerLabels'> = {},
 ): Cluster {
   const cluster = new Cluster(name, { type: 'files', description: 'test objects' });
-  const dump = openDump(cluster, { ...catalog, ownerLabels }, namespaces);
+  const dump = openDump(cluster, withOwnerLabels(catalog, ownerLabels), namespaces);
   for (const object of objects) dump.add(object);
   dump.finish();
   return cluster;

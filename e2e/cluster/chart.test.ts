@@ -25,6 +25,9 @@ async function rightsWith(values?: object): Promise<Record<string, string[]>> {
 
 test('the rights are get, list and watch on just the kinds that the integrations declare', async () => {
   expect(await rightsWith(), 'Run `npm run generate`').toEqual({ '*': readingOf(kinds) });
+  expect(await rightsWith({ ownerLabels: ['team'] })).toEqual({
+    '*': readingOf([...kinds, ...catalog.forOwners.values()]),
+  });
 });
 
 test('the reduced modes grant only their part', async () => {

@@ -86,7 +86,7 @@ export function addDesired(
   catalog: Catalog,
   { namespace = UNPLACED, position, onKept }: DesiredIntake = {},
 ): boolean {
-  const { raw: plain, promisedBy } = madeSecretOf(raw) ?? { raw };
+  const { raw: plain, promisedBy } = madeSecretOf(raw, catalog.ownerLabels) ?? { raw };
   const result = intake(plain, catalog, { defaultNamespace: namespace, position });
   if (promisedBy) {
     if (result.type !== 'kept') return true;

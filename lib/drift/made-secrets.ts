@@ -12,7 +12,7 @@ const fieldOf = (holder: unknown, name: string): Record<string, unknown> =>
   isRecord(holder) && isRecord(holder[name]) ? holder[name] : {};
 
 /** Only a SealedSecret states all of its keys. The marks that a GitOps tool reads are on the maker itself. */
-export function madeSecretOf(maker: unknown): MadeSecret | undefined {
+export function madeSecretOf(maker: unknown, ownerLabels: readonly string[] = []): MadeSecret | undefined {
   const asked = secretAskedBy(maker);
   if (!asked) return undefined;
   const [own, spec] = [fieldOf(maker, 'metadata'), fieldOf(maker, 'spec')];
@@ -22,6 +22,9 @@ export function madeSecretOf(maker: unknown): MadeSecret | undefined {
     ...(!isSealed && fieldOf(own, name)),
     ...fieldOf(template.metadata, name),
   });
+  // The maker is not kept, so its team goes with the Secret, behind any that the template names.
+  const stated = Object.entries({ ...fieldOf(own, 'annotations'), ...fieldOf(own, 'labels') });
+  const teams = Object.fromEntries(stated.filter(([key]) => ownerLabels.includes(key)));
   const sealed = Object.keys({ ...fieldOf(spec, 'encryptedData'), ...(isSealed && fieldOf(template, 'data')) });
   return {
     raw: {
@@ -31,7 +34,7 @@ export function madeSecretOf(maker: unknown): MadeSecret | undefined {
         name: asked.name,
         namespace: own.namespace,
         labels: marks('labels'),
-        annotations: marks('annotations'),
+        annotations: { ...teams, ...marks('annotations') },
       },
       type: template.type,
       data: Object.fromEntries(sealed.map((key) => [key, 'ENC[]'])),

@@ -16,7 +16,7 @@ const ADDRESS_WORD = /host|url|endpoint|addr|server|(?<![a-z])port(?![a-z])/i;
 const NEVER_COMPARED = new Set(['Pod', 'Job', 'Endpoints', 'EndpointSlice', 'Event', 'Node', 'Namespace']);
 
 export const isCompared = (kind: Kind, tools: readonly GitOpsTool[]): boolean =>
-  !NEVER_COMPARED.has(kind.kind) && !tools.some(({ kinds }) => kinds.includes(kind));
+  !NEVER_COMPARED.has(kind.kind) && !kind.onlyForOwners && !tools.some(({ kinds }) => kinds.includes(kind));
 
 /** How the connections use an object. */
 export interface ObjectUse {

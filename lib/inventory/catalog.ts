@@ -6,6 +6,8 @@ import type { KubeObject } from './object';
 /** What one integration needs intake to keep. */
 export interface Needs {
   reads?: readonly Kind[];
+  /** Read only under `--owner-label`. */
+  readsForOwners?: readonly Kind[];
   /** Exact names. Annotations can hold anything, so all others are dropped. */
   annotations?: readonly string[];
   /** For annotations with a grammar of their own, by name: cuts the text down to what has parsed. */
@@ -25,6 +27,8 @@ export interface Catalog {
   misspellings: ReadonlyMap<string, Kind>;
   /** Each kept annotation, and what makes its text safe to keep. */
   annotations: ReadonlyMap<string, (text: string) => string>;
+  /** The kinds that `withOwnerLabels` adds. */
+  forOwners: ReadonlyMap<string, Kind>;
   /** The keys of `--owner-label`. */
   ownerLabels?: readonly string[];
   readers: readonly ValueReader[];
@@ -50,6 +54,7 @@ export function buildCatalog(needs: readonly Needs[]): Catalog {
     kinds,
     aliases,
     misspellings,
+    forOwners: new Map(needs.flatMap(({ readsForOwners = [] }) => readsForOwners).map((kind) => [kindKey(kind), kind])),
     annotations: new Map(
       needs.flatMap(({ annotations = [], parsedAnnotations = {} }) => [
         ...annotations.map((name) => [name, withoutCredentials] as const),
@@ -61,3 +66,7 @@ export function buildCatalog(needs: readonly Needs[]): Catalog {
     narrowed: new Map(needs.flatMap(({ narrows = [] }) => narrows).map(({ kind, lists }) => [kind, lists])),
   };
 }
+
+/** The catalog of a scan with these keys of `--owner-label`. */
+export const withOwnerLabels = (catalog: Catalog, ownerLabels: readonly string[] | undefined): Catalog =>
+  ownerLabels ? { ...catalog, ownerLabels, kinds: new Map([...catalog.kinds, ...catalog.forOwners]) } : catalog;

@@ -45,7 +45,8 @@ export function openDump(cluster: Cluster, catalog: Catalog, namespaces: readonl
   return {
     add(raw, position) {
       const result = intake(raw, catalog, { defaultNamespace, position });
-      if (result.type === 'ignored') {
+      if (result.type === 'ignored' || result.kind.onlyForOwners) {
+        if (result.type === 'kept' && isWanted(result.object.metadata.namespace)) cluster.accept(result);
         const [secret, maker = ''] = promiseOf(raw, defaultNamespace) ?? [];
         if (secret && isLoose(raw)) promises.push([secret.slice(secret.indexOf('/') + 1), maker]);
         else if (secret) (cluster.coverage.promised ??= {})[secret] = maker;

@@ -100,7 +100,7 @@ function namespaceOf(kind: Kind, stated: unknown, { defaultNamespace = 'default'
 /** Controllers make these by the thousand, and nobody asks who wrote which field. */
 const NEVER_APPLIED = new Set(['Pod', 'Endpoints', 'EndpointSlice', 'Event', 'Node']);
 
-export const isApplied = ({ kind }: Kind): boolean => !NEVER_APPLIED.has(kind);
+export const isApplied = ({ kind, onlyForOwners }: Kind): boolean => !NEVER_APPLIED.has(kind) && !onlyForOwners;
 
 /** The API server names such an object, a hook as a rule, when it is made. Until then the prefix stands for the name. */
 function withName(raw: Record<string, unknown>): Record<string, unknown> {

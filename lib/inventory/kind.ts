@@ -20,6 +20,8 @@ export interface Resource {
   namespaced: boolean;
   /** A custom resource: a cluster need not have it. */
   custom?: boolean;
+  /** A maker of Secrets that is read for its team alone. Nothing else takes notice of it. */
+  onlyForOwners?: boolean;
   lists?: readonly ListFilter[];
   /** For kinds whose objects are very large. */
   pageSize?: number;

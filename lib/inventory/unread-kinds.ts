@@ -53,7 +53,7 @@ export function noteUnread(
   // The group of a custom resource must have a dot.
   if (!group?.includes('.') || !kind || !name || !isWanted(namespace)) return;
   const key = kindKey({ group, kind });
-  if (catalog.kinds.has(key) || catalog.aliases.has(key)) return;
+  if ((catalog.kinds.has(key) && !catalog.forOwners.has(key)) || catalog.aliases.has(key)) return;
   const unread = ((coverage.unread ??= {})[key] ??= { kind, fields: [], first: [], count: 0 });
   const fields = tlsFieldsOfObject(raw);
   if (fields.length === 0) return;

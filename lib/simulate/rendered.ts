@@ -32,6 +32,8 @@ export const isRendered = reused(
   (cluster: Cluster): boolean =>
     cluster.origin.isRepository ??
     (cluster.origin.type === 'files' &&
-      !cluster.kinds().some((kind) => !NO_WITNESSES.includes(kind) && cluster.list(kind).some(wasStored)) &&
+      !cluster
+        .kinds()
+        .some((kind) => !NO_WITNESSES.includes(kind) && !kind.onlyForOwners && cluster.list(kind).some(wasStored)) &&
       !hasSelectedEndpoints(cluster)),
 );

@@ -70,7 +70,7 @@ class Decoder {
     const { name, origin, staleSince, coverage, gaps, objects } = checked(storedCluster, stored);
     const cluster = Object.assign(new Cluster(name, origin), { staleSince, coverage });
     for (const [key, list] of Object.entries(objects)) {
-      const kind = this.catalog.kinds.get(key);
+      const kind = this.catalog.kinds.get(key) ?? this.catalog.forOwners.get(key);
       if (kind) for (const object of list) cluster.upsert(kind, this.decode(object) as KubeObject);
       else cluster.setGap(key, 'is in the snapshot, but this version of trustmap does not read it');
     }

@@ -1,11 +1,14 @@
 import { describe, expect, it } from 'vitest';
+import { addDesired, noObjects } from '@/lib/drift/desired';
 import { simulationOf } from '@/lib/evaluate';
+import { catalog } from '@/lib/integrations';
+import { withOwnerLabels } from '@/lib/inventory/catalog';
 import { certificate } from '@/test/cert-manager';
 import { authority, leaf } from '@/test/certificates';
 import { application, desiredOf } from '@/test/desired';
 import * as kube from '@/test/objects';
 import { podOf } from '@/test/running';
-import { evaluationOf, type ScanOptions } from '@/test/scan';
+import { evaluationOf, scan, type ScanOptions } from '@/test/scan';
 import { annotatedFor, ofTeam, ownerLabels, withTeams } from '@/test/teams';
 import { Teams } from '.';
 
@@ -107,6 +110,39 @@ describe('what manages an object', () => {
     expect(teamAmong(kube.withMetadata(secret, { ownerReferences: kube.ownedBy(other) }), [other])).toBe(
       'of-namespace',
     );
+  });
+});
+
+describe.each([
+  ['external-secrets.io/v1', 'ExternalSecret', 'fetch', { target: { name: 'policy-tls', template: {} } }],
+  ['bitnami.com/v1alpha1', 'SealedSecret', 'policy-tls', { encryptedData: { 'tls.crt': 'AgB' } }],
+  ['secrets.hashicorp.com/v1beta1', 'VaultPKISecret', 'issue', { destination: { name: 'policy-tls' } }],
+])('the Secret of a %s %s', (apiVersion, kind, name, spec) => {
+  const maker = ofTeam(kube.object(apiVersion, kind, 'guard', name, { spec }), 'maker');
+
+  it("is that one's team's, unless it names its own", () => {
+    expect(teamAmong(secret, [maker])).toBe('maker');
+    expect(teamOf(secret, [namespace, maker])).toBe('maker');
+    expect(teamAmong(ofTeam(secret, 'own'), [maker])).toBe('own');
+  });
+
+  it('is so in the desired state too', () => {
+    const objects = noObjects();
+    addDesired(objects, maker, withOwnerLabels(catalog, ownerLabels));
+    const desired = desiredOf([]).map((one) => ({
+      ...one,
+      renders: one.renders.map((render) => ({ ...render, objects })),
+    }));
+    expect(teamOf(secret, [namespace], { desired })).toBe('maker');
+  });
+
+  it('is judged as it is without owners', () => {
+    const objects = [...kube.admissionWebhook({ secret: null }), { ...maker, metadata: { name, namespace: 'guard' } }];
+    const [owned, plain] = [{ ownerLabels }, {}].map((options) => {
+      const { connections, findings, gaps, drift, blindSpots } = scan(objects, options);
+      return [connections, findings, gaps, drift, blindSpots];
+    });
+    expect(owned).toEqual(plain);
   });
 });
 

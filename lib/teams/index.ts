@@ -84,7 +84,7 @@ export class Teams {
       // An owner reference names no namespace, and its object may have none.
       return this.objects.find(beside) ? beside : { ...beside, namespace: undefined };
     });
-    return [...writersOf(this.world, ref).map(({ by }) => by), ...controllers];
+    return [...writersOf(this.world, ref).map(({ by }) => by), ...controllers, ...this.objects.makersOf(ref)];
   }
 
   private statedOn(object: KubeObject): string | undefined {

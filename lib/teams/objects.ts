@@ -1,12 +1,15 @@
 // The objects whose labels count: those of the cluster, and those that only its desired state has.
-import { getOrCreate } from '@/lib/collections';
+import { getOrCreate, groupBy } from '@/lib/collections';
 import { appliersOf, keyOf, withDesiredSettings, type Appliers } from '@/lib/drift/appliers';
 import { UNPLACED, type Desired, type Render } from '@/lib/drift/desired';
 import type { Applier } from '@/lib/facts/gitops/applier';
 import type { World } from '@/lib/handshakes/world';
+import type { Cluster } from '@/lib/inventory/cluster';
+import { secretMadeBy, type SecretMaker } from '@/lib/inventory/kinds/secret-makers';
+import { Secret } from '@/lib/inventory/kinds/storage';
 import { liveObject } from '@/lib/inventory/live-object';
 import type { KubeObject } from '@/lib/inventory/object';
-import { localKey, type Ref } from '@/lib/model/ref';
+import { localKey, refKey, type Ref } from '@/lib/model/ref';
 
 type Rendered = Map<string, { object: KubeObject; render: Render }>;
 
@@ -20,9 +23,20 @@ const byKey = (renders: readonly Render[]): Rendered =>
     ),
   );
 
+function makersIn(cluster: Cluster): { secret: Ref; maker: Ref }[] {
+  const kinds = cluster.kinds().filter((kind): kind is SecretMaker => kind.onlyForOwners === true);
+  return kinds
+    .flatMap((kind) => cluster.list(kind))
+    .map((object) => {
+      const maker = cluster.ref(object);
+      return { maker, secret: { ...maker, kind: Secret.kind, name: secretMadeBy(object) } };
+    });
+}
+
 /** Made for one evaluation: it does not follow changes. */
 export class KnownObjects {
   private readonly rendered = new Map<string, Rendered>();
+  private makers?: Map<string, { maker: Ref }[]>;
   private appliers?: Map<string, Appliers>;
 
   constructor(
@@ -42,6 +56,12 @@ export class KnownObjects {
   applierOf(ref: Ref, object: KubeObject): Applier | undefined {
     this.appliers ??= this.appliersByCluster();
     return this.appliers.get(ref.cluster)?.of(object, this.renderedAs(ref)?.render.owner);
+  }
+
+  /** The ExternalSecrets and the like that write a Secret. One that is missing, or only merged into, names none as its owner. */
+  makersOf(secret: Ref): Ref[] {
+    this.makers ??= groupBy(this.world.inventory.flatMap(makersIn), (made) => refKey(made.secret));
+    return (this.makers.get(refKey(secret)) ?? []).map(({ maker }) => maker);
   }
 
   private rendersFor(cluster: string): Render[] {

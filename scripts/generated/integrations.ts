@@ -20,9 +20,14 @@ const anchorOf = (title: string): string =>
 const bullet = ({ that, reference }: Assumption): string =>
   `- ${that}${reference ? ` ([${reference.title}](${reference.url}))` : ''}`;
 
-function section({ title, reads = [], assumes }: Integration): string[] {
+function section({ title, reads = [], readsForOwners = [], assumes }: Integration): string[] {
   const kinds = unique(reads.map(({ kind }) => code(kind)));
-  return [`## ${title}`, ...(kinds.length > 0 ? [`Reads ${kinds.join(', ')}.`] : []), assumes.map(bullet).join('\n')];
+  const makers = readsForOwners.map(({ kind }) => code(kind));
+  const reading = [
+    ...(kinds.length > 0 ? [`Reads ${kinds.join(', ')}.`] : []),
+    ...(makers.length > 0 ? [`With \`--owner-label\`, reads ${makers.join(', ')}.`] : []),
+  ];
+  return [`## ${title}`, ...reading, assumes.map(bullet).join('\n')];
 }
 
 export function integrationReference(): string {

@@ -2,7 +2,7 @@ import { evaluate, findCertificate } from '@/lib/evaluate';
 import { Evaluator } from '@/lib/evaluator';
 import type { Observation } from '@/lib/handshakes/observation';
 import { catalog as declared } from '@/lib/integrations';
-import type { Catalog } from '@/lib/inventory/catalog';
+import { withOwnerLabels, type Catalog } from '@/lib/inventory/catalog';
 import type { Certificate } from '@/lib/pki/certificate';
 import type { Requirement } from '@/lib/policy';
 import { openJq } from '@/server/jq';
@@ -120,7 +120,7 @@ export async function openScanner(
   const served = await readServed(settings.served);
   const saved = await openSnapshots(settings.from, declared, settings.namespace);
   const ownerLabels = ownerLabelsFor(settings, saved);
-  const catalog = { ...declared, ownerLabels };
+  const catalog = withOwnerLabels(declared, ownerLabels);
   const repository = await openRepository(settings, catalog, base);
   const opened: Opened =
     repository ??

@@ -55,6 +55,10 @@ clusterScoped:
   'gateway.networking.k8s.io': [gatewayclasses]
   'networking.k8s.io': [ingressclasses]
   'trust.cert-manager.io': [bundles]
+forOwners:
+  'bitnami.com': [sealedsecrets]
+  'external-secrets.io': [externalsecrets]
+  'secrets.hashicorp.com': [vaultdynamicsecrets, vaultpkisecrets, vaultstaticsecrets]
 portForward:
   apiGroups: ['']
   resources: [pods/portforward]

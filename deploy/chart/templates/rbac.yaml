@@ -36,6 +36,11 @@ subjects:
 {{- end }}
 {{- $namespaced = append $namespaced (dict "apiGroups" (list $group) "resources" $resources "verbs" $read) }}
 {{- end }}
+{{- if .Values.ownerLabels }}
+{{- range $group, $resources := $kinds.forOwners }}
+{{- $namespaced = append $namespaced (dict "apiGroups" (list $group) "resources" $resources "verbs" $read) }}
+{{- end }}
+{{- end }}
 {{- if and .Values.probe.enabled .Values.probe.portForward }}
 {{- $namespaced = append $namespaced $kinds.portForward }}
 {{- end }}

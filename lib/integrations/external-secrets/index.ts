@@ -2,6 +2,7 @@ import type { Integration } from '@/lib/facts/integration';
 import { citing } from '@/lib/facts/kit/cite';
 import { rotatorReconciler, rotatorWriters, type Rotator } from '@/lib/facts/kit/rotator';
 import { fetchedBy, ownerIn, type HeldPair, type Renewing } from '@/lib/facts/renewing';
+import { secretMaker } from '@/lib/inventory/kinds/secret-makers';
 import { flagOf } from '@/lib/inventory/workloads/settings';
 import type { Ref } from '@/lib/model/ref';
 import { ClusterSecretStore, SecretStore } from './kinds';
@@ -22,7 +23,7 @@ const rotator: Rotator = {
 
 const TITLE = 'External Secrets Operator';
 
-/** ExternalSecrets are not read, but in manifests the Secret that each asks for is noted. */
+/** ExternalSecrets are read only for owners, but in manifests the Secret that each asks for is noted. */
 function askerOf({ cluster, ref }: HeldPair): Ref | undefined {
   const [kind, name] = cluster.coverage.promised?.[`${ref.namespace}/${ref.name}`]?.split(' ') ?? [];
   return kind === 'ExternalSecret' && name ? { ...ref, kind, name } : undefined;
@@ -63,6 +64,7 @@ export const externalSecrets: Integration = {
     },
   ],
   reads: [SecretStore, ClusterSecretStore],
+  readsForOwners: [secretMaker(SecretStore.group, 'ExternalSecret', SecretStore.versions)],
   reconcilers: [rotatorReconciler(rotator)],
   facts: (cluster) => [...rotatorWriters(cluster, rotator), ...allStoreClients(cluster)],
   renewing,

@@ -1,6 +1,7 @@
 import type { Integration } from '@/lib/facts/integration';
 import { citing } from '@/lib/facts/kit/cite';
 import { ownerIn, rotatedBy, unrenewed, type Renewing } from '@/lib/facts/renewing';
+import { secretMaker } from '@/lib/inventory/kinds/secret-makers';
 import { describeRef } from '@/lib/model/ref';
 
 const TITLE = 'Sealed Secrets';
@@ -31,5 +32,6 @@ export const sealedSecrets: Integration = {
       reference: source('cmd/controller/main.go'),
     },
   ],
+  readsForOwners: [secretMaker('bitnami.com', 'SealedSecret', ['v1alpha1'])],
   renewing,
 };

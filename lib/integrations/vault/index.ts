@@ -6,7 +6,7 @@ import { configuredClients, isConfigured } from './clients';
 import { IMAGE, VAULT_CONFIG } from './config';
 import { injectedClients, INJECTOR_ANNOTATIONS, injectorServer } from './injected';
 import { listenerServing } from './listeners';
-import { renewing } from './secrets-operator';
+import { renewing, SECRET_MAKERS } from './secrets-operator';
 import { vaultVariables } from './variables';
 
 /** The injector's address is for its agents, and a server's or an agent's own settings need no guess. */
@@ -45,6 +45,7 @@ export const vault: Integration = {
       )('controllers/vaultpkisecret_controller.go'),
     },
   ],
+  readsForOwners: SECRET_MAKERS,
   configs: [VAULT_CONFIG],
   parsedAnnotations: INJECTOR_ANNOTATIONS,
   drivers: [ownSettings, vaultVariables],

@@ -19,7 +19,7 @@ export const hasNoCluster = ({ name }: Cluster, { inventory }: Workbench): boole
  * another chart's CRDs do not make it a different render.
  */
 export function apiVersions(cluster: Cluster, bench: Workbench, isMentioned: (group: string) => boolean): string[] {
-  const kinds = [...bench.catalog.kinds.values()];
+  const kinds = [...bench.catalog.kinds.values()].filter(({ onlyForOwners }) => !onlyForOwners);
   const assumed = hasNoCluster(cluster, bench) ? USUAL_GROUPS : [];
   const known = kinds
     .filter((kind) => !kind.custom || assumed.includes(kind.group) || cluster.list(kind).length > 0)
