@@ -1,6 +1,6 @@
 import { startPrometheus } from '../lab/prometheus';
 import { waitFor } from '../lab/wait';
-import { expect, heading, open, rows, test } from './fixtures';
+import { expect, heading, open, panel, rows, test } from './fixtures';
 
 test("Prometheus fires the chart's alert with the team, the namespace and a link that opens the finding", async ({
   page,
@@ -34,4 +34,11 @@ test('the choice of an owner, or of none, is in the URL and goes along to the ot
   await page.getByRole('navigation').getByRole('link', { name: 'Connections' }).click();
   await expect(heading(page)).toHaveText('Connections');
   await expect(choice).toHaveValue('(none)');
+
+  await page.getByRole('navigation').getByRole('link', { name: 'Overview' }).click();
+  const failing = page.getByRole('region', { name: 'Connections by verdict' }).getByRole('link').first();
+  await expect(failing).toHaveAttribute('href', /verdict=fails&owner=%28none%29/);
+  await choice.selectOption('payments');
+  await expect(panel(page, 'Worst findings').getByRole('link', { name: '1 finding to fix' })).toBeVisible();
+  await expect(panel(page, 'Worst findings')).not.toContainText('marketing/campaigns');
 });
