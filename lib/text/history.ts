@@ -38,7 +38,7 @@ export const unwatched = ({ unwatchedSince }: HistoryEvent): string | undefined 
 
 function describeField({ field, before, after }: FieldChange): string {
   if (after === undefined)
-    return `${code(field)} ${before === undefined ? 'changed' : `was ${code(before)}, and is unset`}`;
+    return `${code(field)} ${before === undefined ? 'changed' : `went from ${code(before)} to unset`}`;
   if (before === undefined) return `${code(field)} was set to ${code(after)}`;
   return `${code(field)} went from ${code(before)} to ${code(after)}`;
 }

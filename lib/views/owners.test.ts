@@ -39,7 +39,11 @@ test("a team's connections include those that it serves, and its findings only t
   expect(connectionList(owned, { owner: 'security' }).total).toBe(1);
   expect(findingList(owned, { owner: 'security' }).total).toBe(0);
   expect(findingList(owned, { hurts: 'security' }).total).toBe(1);
-  expect(teamOverview(owned, 'security')).toMatchObject({ worst: { total: 1 }, split: { own: 0, hurting: 1 } });
+  expect(teamOverview(owned, 'security')).toMatchObject({
+    status: { caveats: ['only what belongs to or hurts security is counted'] },
+    worst: { total: 1 },
+    split: { own: 0, hurting: 1 },
+  });
 });
 
 test('without --owner-label there is nothing to choose', () => {

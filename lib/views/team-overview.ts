@@ -33,5 +33,9 @@ export function teamOverview(posture: Posture, owner: string | undefined, presen
         seen.findings.filter((one) => ((one.owner ?? NO_OWNER) === owner) === isOwn),
       ).length,
   );
-  return { ...overview(seen, present), owners, split: { own, hurting } };
+  const { status, ...view } = overview(seen, present);
+  // The choice follows the reader from other pages, so a green headline must say that it is not everybody's.
+  const scope =
+    owner === NO_OWNER ? 'only what has no owner is counted' : `only what belongs to or hurts ${owner} is counted`;
+  return { ...view, status: { ...status, caveats: [scope, ...status.caveats] }, owners, split: { own, hurting } };
 }

@@ -94,14 +94,12 @@ export class History {
     return this.attempt(listPins) ?? [];
   }
 
-  /** Pins the present posture, or says why not. */
-  pin(note: string): Pin | { refusal: string } {
+  /** Pins the present posture, or says why not. `shown` may also have a cluster that is away, as it was last known. */
+  pin(note: string, shown: Scan = this.scanner): Pin | { refusal: string } {
     const snapshot = this.scanner.snapshot();
-    const posture = this.scanner.posture();
+    const posture = this.scanner.posture() && shown.posture();
     if (!posture) return { refusal: 'There is nothing to pin until a scan has ended.' };
-    const pin = this.attempt((database) =>
-      addPin(database, { posture, snapshot, status: this.scanner.status() }, note),
-    );
+    const pin = this.attempt((database) => addPin(database, { posture, snapshot, status: shown.status() }, note));
     if (pin === 'full')
       return { refusal: `There are ${MOST_PINS} pins, which is the limit. Remove one under History.` };
     return pin ?? { refusal: `The pin could not be saved. ${this.warning}` };

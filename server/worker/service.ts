@@ -42,7 +42,7 @@ export function callsOn(scanner: Scanner, shown: LastKnown, history: History): S
     historyOfCertificate: (pin, sha256) => withPosture(pin, (posture) => history.ofCertificate(posture, sha256)),
     historyState: () => history.state(),
     pins: () => history.pins(),
-    pin: (note) => history.pin(note),
+    pin: (note) => history.pin(note, shown),
     unpin: (id) => history.unpin(id),
   };
 }
