@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, SECOND, utcSecond } from '@/lib/text/time';
-import { authority, leaf } from '@/test/certificates';
+import { leaf } from '@/test/certificates';
 import { ca, foreign, HOST, misnamed, other, secret, serving, twoBreaks, webhook } from '@/test/incident';
 import * as kube from '@/test/objects';
 import { instance, NOW } from '@/test/recording';
