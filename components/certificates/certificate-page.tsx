@@ -1,6 +1,6 @@
 'use client';
 
-import { RefreshCw, SearchX } from 'lucide-react';
+import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/data/use-api';
 import { usePage } from '@/components/data/use-filters';
@@ -11,21 +11,23 @@ import { ReplacedCertificate, Replacements } from '@/components/history/certific
 import { Tag } from '@/components/ui/badge';
 import { Breadcrumb } from '@/components/ui/breadcrumb';
 import { buttonClass } from '@/components/ui/button';
+import { DeadEnd } from '@/components/ui/dead-end';
 import { Link } from '@/components/ui/link';
 import { FieldRef } from '@/components/ui/object-ref';
 import { Page } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { Panel } from '@/components/ui/panel';
-import { EmptyState, Loaded } from '@/components/ui/states';
+import { Loaded } from '@/components/ui/states';
 import { rotationPath } from '@/lib/model/paths';
 import { placeKey } from '@/lib/model/ref';
 import { count } from '@/lib/text/words';
 import type { CertificateView } from '@/lib/views/certificate-view';
 import type { PlaceRole } from '@/lib/views/impact';
+import { Bundles } from './bundles-panel';
 import { CertificateTable } from './certificate-table';
 import { ChainPanel } from './chain-ladder';
+import { Dependents } from './dependents-panel';
 import { DetailsPanel } from './details-panel';
-import { Bundles, Dependents } from './impact-panels';
 import { DateBadge, TYPE_LOOKS } from './looks';
 import { RenewalPanel } from './renewal';
 import { StackTrialPanel } from './stack-trial';
@@ -78,6 +80,7 @@ function Found({ view }: { view: CertificateView }): ReactNode {
   return (
     <Page
       title={<span className="name">{label}</span>}
+      whole="`trustmap scan -o json` has every certificate and connection."
       eyebrow={
         <>
           <Breadcrumb href="/certificates">Certificates</Breadcrumb>
@@ -126,16 +129,13 @@ function Found({ view }: { view: CertificateView }): ReactNode {
 }
 
 const NOT_FOUND = (
-  <Page title="This certificate is not in this scan">
-    <Panel>
-      <EmptyState icon={SearchX} title="No certificate has this fingerprint">
-        A renewed certificate gets a new fingerprint. It may also be in a cluster or namespace that is not read here.{' '}
-        <Link href="/certificates" className="link text-ink">
-          Search the certificates
-        </Link>
-      </EmptyState>
-    </Panel>
-  </Page>
+  <DeadEnd
+    title="This certificate is not in this scan"
+    reason="No certificate has this fingerprint"
+    onward={{ href: '/certificates', label: 'Search the certificates' }}
+  >
+    A renewed certificate gets a new fingerprint. It may also be in a cluster or namespace that is not read here.
+  </DeadEnd>
 );
 
 export function CertificatePage({ sha256 }: { sha256: string }): ReactNode {

@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { Renewal, When } from '@/components/ui/dates';
+import { When } from '@/components/ui/dates';
 import { Link } from '@/components/ui/link';
 import { ObjectCell } from '@/components/ui/object-ref';
 import { Owners } from '@/components/ui/owners';
@@ -70,31 +70,24 @@ function Use({ row: { connections, worstVerdict, reader } }: { row: CertificateR
 
 const OWNER_COLUMN: Column<CertificateRow> = {
   header: 'Owner',
-  className: 'w-32 print:w-auto',
+  className: 'w-32 stacked:basis-23 print:w-auto',
   cell: ({ owners }) => <Owners names={owners} />,
 };
 
 export function CertificateTable({ certificates, at }: { certificates: CertificateRow[]; at: string }): ReactNode {
   const hasOwners = certificates.some(({ owners }) => owners);
   const columns: Column<CertificateRow>[] = [
-    { header: 'Dates', className: 'w-34 print:w-auto', cell: ({ state }) => <DateBadge state={state} /> },
+    { header: 'Dates', className: 'w-34 print:w-32', cell: ({ state }) => <DateBadge state={state} /> },
     { header: 'Certificate', cell: (row) => <Identity row={row} /> },
-    { header: 'Stored in', cell: (row) => <Storage row={row} /> },
+    { header: 'Stored in', className: 'stacked:grow stacked:basis-36!', cell: (row) => <Storage row={row} /> },
     ...(hasOwners ? [OWNER_COLUMN] : []),
-    { header: 'Used by', className: 'w-36 print:w-auto', cell: (row) => <Use row={row} /> },
-    { header: 'Renewed', className: 'w-44 print:w-auto', cell: (row) => <RenewalCell row={row} /> },
+    { header: 'Used by', className: 'w-36 stacked:basis-23 print:w-auto', cell: (row) => <Use row={row} /> },
+    { header: 'Renewed', className: 'w-52 stacked:basis-26 print:w-auto', cell: (row) => <RenewalCell row={row} /> },
     {
       header: 'Effective expiry',
-      className: 'w-54 print:w-auto',
-      cell: ({ sha256, effectiveExpiry, renewsAt }) => (
-        <>
-          <When
-            time={effectiveExpiry.at}
-            at={at}
-            note={effectiveExpiry.certificate !== sha256 && ', set by an issuer'}
-          />
-          <Renewal renewsAt={renewsAt} />
-        </>
+      className: 'w-46 stacked:basis-23 print:w-auto',
+      cell: ({ sha256, effectiveExpiry }) => (
+        <When time={effectiveExpiry.at} at={at} note={effectiveExpiry.certificate !== sha256 && ', set by an issuer'} />
       ),
     },
   ];

@@ -45,7 +45,11 @@ export function CertificatesPage(): ReactNode {
   const { field } = filters;
   const query = useApi<CertificateList>('/certificates', filters.query);
   return (
-    <Page title="Certificates" actions={<InventoryLink list={query.data} filters={filters.values} />}>
+    <Page
+      title="Certificates"
+      whole="Download CSV, on the page, has every key pair, and `trustmap scan -o json` every certificate."
+      actions={<InventoryLink list={query.data} filters={filters.values} />}
+    >
       <Loaded query={query}>
         {({ facets, ...list }) => (
           <>

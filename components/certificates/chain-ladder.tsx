@@ -116,9 +116,9 @@ export function ChainLadder({
   return (
     <div className="break-inside-avoid">
       <div aria-hidden className={ROW}>
-        <div className="relative col-start-2 sm:col-start-3 h-4">
+        <div className="relative col-span-full h-4 sm:col-span-1 sm:col-start-3">
           <span
-            className="absolute -translate-x-1/2 text-xs font-medium whitespace-nowrap"
+            className="block text-xs font-medium whitespace-nowrap max-sm:border-l max-sm:border-ink max-sm:pl-1.5 sm:absolute sm:-translate-x-1/2"
             style={{ left: `${scale(at)}%` }}
           >
             Judged at <Day time={at} />
@@ -127,7 +127,7 @@ export function ChainLadder({
       </div>
       <ol aria-label="Chain">
         {rungs.map((rung, depth) => (
-          <li key={rung.sha256} className={ROW}>
+          <li key={rung.sha256} className={clsx(ROW, 'max-sm:pb-1')}>
             <Indented depth={depth}>
               <RungLabel rung={rung} />
             </Indented>

@@ -4,6 +4,7 @@ import { CopyButton } from '@/components/ui/copy-button';
 import { Fact, Facts } from '@/components/ui/facts';
 import { Panel } from '@/components/ui/panel';
 import { Loaded } from '@/components/ui/states';
+import { Breakable, Unbroken } from '@/components/ui/wrapping';
 import { groupBy } from '@/lib/collections';
 import type { CertificateDetails, Field } from '@/lib/pki/details';
 import { utcTime } from '@/lib/text/time';
@@ -13,7 +14,9 @@ function Fields({ fields }: { fields: Field[] }): ReactNode {
   return [...groupBy(fields, ({ label }) => label)].map(([label, group]) => (
     <p key={label} className="flex gap-2">
       <span className="max-w-1/2 shrink-0 text-muted">{label}</span>
-      <span className="min-w-0 name whitespace-pre-line">{group.map(({ value }) => value).join('\n')}</span>
+      <span className="min-w-0 name whitespace-pre-line">
+        <Breakable text={group.map(({ value }) => value).join('\n')} />
+      </span>
     </p>
   ));
 }
@@ -38,7 +41,7 @@ function Details({ details }: { details: CertificateDetails }): ReactNode {
     'Public key SHA-256': fingerprints.publicKeySha256,
   };
   return (
-    <Facts>
+    <Facts long>
       <Fact label="Go refuses it">{refusal && <span className="name text-bad">{refusal}</span>}</Fact>
       <Fact label="Subject">
         <Fields fields={subject} />
@@ -47,7 +50,7 @@ function Details({ details }: { details: CertificateDetails }): ReactNode {
         <Fields fields={issuer} />
       </Fact>
       <Fact label="Valid">
-        {utcTime(Date.parse(notBefore))} to {utcTime(Date.parse(notAfter))}
+        <Unbroken text={`${utcTime(Date.parse(notBefore))} to ${utcTime(Date.parse(notAfter))}`} />
       </Fact>
       <Fact label="Public key">
         {publicKey.algorithm} {publicKey.curve ?? publicKey.bits}
@@ -56,7 +59,9 @@ function Details({ details }: { details: CertificateDetails }): ReactNode {
         {signatureAlgorithm}, X.509 version {version}
       </Fact>
       <Fact label="Serial number">
-        <span className="name">{serial}</span>
+        <span className="name">
+          <Breakable text={serial} />
+        </span>
       </Fact>
       {extensions.map(({ name, critical, fields }, index) => (
         <Fact key={index} label={critical ? `${name} (critical)` : name}>
@@ -65,7 +70,9 @@ function Details({ details }: { details: CertificateDetails }): ReactNode {
       ))}
       {Object.entries(hashes).map(([label, hash]) => (
         <Fact key={label} label={label}>
-          <span className="name select-all">{hash}</span>
+          <span className="name select-all">
+            <Breakable text={hash} />
+          </span>
         </Fact>
       ))}
     </Facts>

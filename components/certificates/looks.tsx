@@ -1,7 +1,8 @@
-import { CalendarCheck, CircleX, Clock } from 'lucide-react';
+import { CalendarCheck, CircleCheck, CircleQuestionMark, CircleX, Clock, Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import type { Look } from '@/components/ui/tone';
+import type { RemovalRow } from '@/lib/views/certificate-view';
 import type { DateState } from '@/lib/views/dates';
 import type { CertificateType } from '@/lib/views/rows';
 
@@ -20,3 +21,10 @@ export const DATE_LOOKS: Record<DateState, Look> = {
 };
 
 export const DateBadge = ({ state }: { state: DateState }): ReactNode => <Badge {...DATE_LOOKS[state]} />;
+
+/** Whether a CA can leave a bundle. */
+export const REMOVAL_LOOKS: Record<RemovalRow['answer'], Look> = {
+  needed: { tone: 'neutral', icon: Lock, label: 'Must stay' },
+  unsure: { tone: 'unsure', icon: CircleQuestionMark, label: 'Cannot tell' },
+  safe: { tone: 'good', icon: CircleCheck, label: 'Can leave' },
+};

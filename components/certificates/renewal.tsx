@@ -1,7 +1,8 @@
 import { CircleHelp, Hand, PackagePlus, RotateCw, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { usePage } from '@/components/data/use-filters';
-import { Renewal } from '@/components/ui/dates';
+import { usePresent } from '@/components/data/use-present';
+import { Day, Renewal } from '@/components/ui/dates';
 import { Fact, Facts } from '@/components/ui/facts';
 import { ObjectRef } from '@/components/ui/object-ref';
 import { Pagination } from '@/components/ui/pagination';
@@ -32,7 +33,8 @@ function Mode({ mode }: { mode: RenewalMode }): ReactNode {
   );
 }
 
-export function RenewalCell({ row: { renewal } }: { row: CertificateRow }): ReactNode {
+export function RenewalCell({ row: { renewal, renewsAt } }: { row: CertificateRow }): ReactNode {
+  const present = usePresent();
   if (!renewal) return <span className="text-muted">No key here</span>;
   const { renewed, nextMaxDays, otherwise } = renewal;
   return (
@@ -40,6 +42,11 @@ export function RenewalCell({ row: { renewal } }: { row: CertificateRow }): Reac
       <Mode mode={renewed} />
       <p className="text-xs leading-5 text-muted">
         {nextMaxDays ? `public: next ≤ ${nextMaxDays} days` : describeRenewer(renewal)}
+        {renewsAt && (
+          <>
+            , {Date.parse(renewsAt) <= present ? 'was due' : 'due'} <Day time={renewsAt} />
+          </>
+        )}
         {otherwise > 0 && `; otherwise in ${count(otherwise, 'place')}`}
       </p>
     </>

@@ -2,9 +2,9 @@ import type { ReactNode } from 'react';
 import { useApi } from '@/components/data/use-api';
 import { Badge } from '@/components/ui/badge';
 import { Panel } from '@/components/ui/panel';
-import { Table } from '@/components/ui/table';
+import { Table, type Column } from '@/components/ui/table';
 import { VERDICT_LOOKS, type Look } from '@/components/ui/tone';
-import { groupBy } from '@/lib/collections';
+import { groupBy, type NonEmpty } from '@/lib/collections';
 import type { StackAnswer, StackTrial } from '@/lib/views/stack-trial';
 
 const LOOKS: Record<StackAnswer['result'], Look> = {
@@ -14,7 +14,16 @@ const LOOKS: Record<StackAnswer['result'], Look> = {
 };
 const WORST_FIRST = Object.keys(LOOKS);
 
-const NEEDS_ROOT = 'Needs the self-signed root, which this scan lacks.';
+const ERROR_COLUMN: Column<NonEmpty<StackAnswer>> = {
+  header: 'Error',
+  className: 'w-1/2',
+  cell: ([{ result, error }]) =>
+    result === 'open' ? (
+      <span className="text-muted">Needs the self-signed root, which this scan lacks.</span>
+    ) : (
+      error && <span className="name">{error}</span>
+    ),
+};
 
 /** Stacks that give the same answer share a row. */
 function Answers({ trial: { name, leaf, chain, anchor, answers } }: { trial: StackTrial }): ReactNode {
@@ -41,16 +50,8 @@ function Answers({ trial: { name, leaf, chain, anchor, answers } }: { trial: Sta
         rowKey={([{ id }]) => id}
         columns={[
           { header: 'Result', className: 'w-31', cell: ([{ result }]) => <Badge {...LOOKS[result]} /> },
-          { header: 'Stack', className: 'w-1/3', cell: (row) => row.map(({ label }) => label).join(', ') },
-          {
-            header: 'Error',
-            cell: ([{ result, error }]) =>
-              result === 'open' ? (
-                <span className="text-muted">{NEEDS_ROOT}</span>
-              ) : (
-                error && <span className="name">{error}</span>
-              ),
-          },
+          { header: 'Stack', cell: (row) => row.map(({ label }) => label).join(', ') },
+          ...(answers.some(({ result }) => result !== 'accepted') ? [ERROR_COLUMN] : []),
         ]}
       />
     </>

@@ -1,6 +1,5 @@
 'use client';
 
-import { SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ChainLadder, ChainPanel } from '@/components/certificates/chain-ladder';
 import { useApi } from '@/components/data/use-api';
@@ -8,14 +7,14 @@ import { FindingItems } from '@/components/findings/finding-table';
 import { GraphLink } from '@/components/graph/graph-link';
 import { VerdictBadge } from '@/components/ui/badge';
 import { Breadcrumb } from '@/components/ui/breadcrumb';
-import { Link } from '@/components/ui/link';
+import { DeadEnd } from '@/components/ui/dead-end';
 import { Notice } from '@/components/ui/notice';
 import { ObjectRef } from '@/components/ui/object-ref';
 import { Page } from '@/components/ui/page';
 import { Panel } from '@/components/ui/panel';
 import { Prose } from '@/components/ui/prose';
 import { SimulatedTag } from '@/components/ui/simulated-tag';
-import { EmptyState, Loaded } from '@/components/ui/states';
+import { Loaded } from '@/components/ui/states';
 import { VERDICT_LOOKS } from '@/components/ui/tone';
 import type { ConnectionView } from '@/lib/views/connection-view';
 import { Assumptions } from './assumptions';
@@ -96,17 +95,13 @@ function Found({ view }: { view: ConnectionView }): ReactNode {
 }
 
 const NOT_FOUND = (
-  <Page title="This connection is not in this scan">
-    <Panel>
-      <EmptyState icon={SearchX} title="No connection has this id">
-        The object that declared it may have been changed or deleted, or be in a cluster or namespace that is not read
-        here.{' '}
-        <Link href="/connections" className="link text-ink">
-          Search the connections
-        </Link>
-      </EmptyState>
-    </Panel>
-  </Page>
+  <DeadEnd
+    title="This connection is not in this scan"
+    reason="No connection has this id"
+    onward={{ href: '/connections', label: 'Search the connections' }}
+  >
+    The object that declared it may have been changed or deleted, or be in a cluster or namespace that is not read here.
+  </DeadEnd>
 );
 
 /** `id` is as it stands in the URL. */

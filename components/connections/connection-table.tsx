@@ -3,12 +3,11 @@ import { VerdictBadge } from '@/components/ui/badge';
 import { Renewal, When } from '@/components/ui/dates';
 import { Link } from '@/components/ui/link';
 import { ObjectCell } from '@/components/ui/object-ref';
-import { Owners } from '@/components/ui/owners';
+import { OwnersAfter } from '@/components/ui/owners';
 import { Prose } from '@/components/ui/prose';
 import { SimulatedTag } from '@/components/ui/simulated-tag';
 import { Table, type Column } from '@/components/ui/table';
 import { connectionPath } from '@/lib/model/paths';
-
 import type { ConnectionRow } from '@/lib/views/rows';
 
 export function ConnectionLink({ connection: { id, name } }: { connection: ConnectionRow }): ReactNode {
@@ -23,8 +22,7 @@ function ConnectionOwners({ owner, serverOwner }: Pick<ConnectionRow, 'owner' | 
   if (!owner && !serverOwner) return null;
   return (
     <>
-      {' · '}
-      <Owners names={[owner ?? 'No owner']} />
+      <OwnersAfter names={[owner ?? 'No owner']} />
       {serverOwner && serverOwner !== owner && `, served by ${serverOwner}`}
     </>
   );

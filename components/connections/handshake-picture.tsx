@@ -15,6 +15,7 @@ import {
 import type { ReactNode } from 'react';
 import { Link } from '@/components/ui/link';
 import { TONES, VERDICT_LOOKS, type Look } from '@/components/ui/tone';
+import { Breakable } from '@/components/ui/wrapping';
 import type { Link as HandshakeLink } from '@/lib/model/connection';
 import { certificatePath } from '@/lib/model/paths';
 import type { HandshakeStep, StepMark } from '@/lib/views/handshake';
@@ -57,10 +58,6 @@ function MarkLine({ mark }: { mark: StepMark }): ReactNode {
   );
 }
 
-/** Lets a host name or path wrap between its parts before it wraps inside one. */
-const breakable = (name: string): ReactNode =>
-  name.split(/(?<=\/)|(?<!\*)(?=\.)/).flatMap((part, index) => [<wbr key={index} />, part]);
-
 function StepBox({ step: { link, caption, name, details, certificate, mark } }: { step: HandshakeStep }): ReactNode {
   const Icon = ICONS[link];
   const alarming = mark && ['broken', 'would-break', 'expiring'].includes(mark.type);
@@ -82,16 +79,16 @@ function StepBox({ step: { link, caption, name, details, certificate, mark } }: 
             <p title={name} className="line-clamp-4 name leading-4.5 font-medium">
               {certificate ? (
                 <Link href={certificatePath(certificate)} className="link -outline-offset-2">
-                  {breakable(name)}
+                  <Breakable text={name} />
                 </Link>
               ) : (
-                breakable(name)
+                <Breakable text={name} />
               )}
             </p>
           )}
           {details.map((detail) => (
             <p key={detail} title={detail} className="line-clamp-3 text-xs wrap-anywhere text-muted">
-              {breakable(detail)}
+              <Breakable text={detail} />
             </p>
           ))}
         </div>

@@ -1,12 +1,12 @@
 'use client';
 
 import { X } from 'lucide-react';
-import { parseAsInteger, parseAsString, useQueryStates, type inferParserType } from 'nuqs';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/data/use-api';
-import { UNDOABLE } from '@/components/data/use-filters';
+import { useFilters } from '@/components/data/use-filters';
 import { Button } from '@/components/ui/button';
 import { SearchInput, Segmented, Select } from '@/components/ui/inputs';
+import { FilterBar } from '@/components/ui/list-panel';
 import { OwnerSelect } from '@/components/ui/owners';
 import { Page } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
@@ -24,85 +24,52 @@ const SELECTIONS: { value: CoverageSelection; label: string; none: string }[] = 
   { value: 'undialled', label: 'Never dialled', none: 'Every certificate is dialled' },
 ];
 
-const PARAMETERS = {
-  show: parseAsString.withDefault('dialled'),
-  cluster: parseAsString.withDefault(''),
-  namespace: parseAsString.withDefault(''),
-  owner: parseAsString.withDefault(''),
-  q: parseAsString.withDefault(''),
-  certificate: parseAsString.withDefault(''),
-  page: parseAsInteger.withDefault(1),
-};
+const FILTERS = ['show', 'cluster', 'namespace', 'owner', 'q', 'certificate'] as const;
 
-function emptyTitle({ show, q, cluster, namespace, owner, certificate }: inferParserType<typeof PARAMETERS>): string {
+function emptyTitle({ show, certificate, ...narrowed }: Record<(typeof FILTERS)[number], string>): string {
   if (certificate) return 'This scan has no server certificate with that hash';
-  return (
-    (!q && !cluster && !namespace && !owner && SELECTIONS.find(({ value }) => value === show)?.none) ||
-    'No certificate matches'
-  );
+  const selection = Object.values(narrowed).some(Boolean) ? undefined : SELECTIONS.find(({ value }) => value === show);
+  return selection?.none ?? 'No certificate matches';
 }
 
 export function CoveragePage(): ReactNode {
-  const [state, setState] = useQueryStates(PARAMETERS, UNDOABLE);
-  const query = useApi<CoverageList>('/coverage', state);
-  const options = SELECTIONS.map(({ value, label }) => ({ value, label, count: query.data?.counts[value] }));
-  const turnPage = (page: number) => void setState({ page }, { scroll: true });
+  const filters = useFilters(FILTERS);
+  const { field, values, turnPage } = filters;
+  const show = values.show || 'dialled';
+  const query = useApi<CoverageList>('/coverage', { ...filters.query, show });
+  const { counts, facets } = query.data ?? {};
+  const options = SELECTIONS.map(({ value, label }) => ({ value, label, count: counts?.[value] }));
   return (
     <Page
       title="SAN coverage"
+      whole="`trustmap scan -o json` has every certificate and connection."
       description="The names that clients dial, against the names that each certificate holds. Clients that trustmap cannot see may dial the rest."
     >
       <TryName />
-      <div className="flex flex-wrap items-center gap-2">
-        {state.certificate ? (
-          <Button icon={X} onClick={() => void setState({ certificate: null })}>
+      <FilterBar>
+        {values.certificate ? (
+          <Button icon={X} className="print:hidden" onClick={() => field('certificate').onChange('')}>
             Show all certificates
           </Button>
         ) : (
           <>
-            <SearchInput
-              label="Filter by name or Secret"
-              value={state.q}
-              onChange={(q, options) => void setState({ q, page: null }, options)}
-              className="w-56 max-lg:grow"
-            />
-            <Segmented
-              label="Certificates"
-              value={state.show}
-              options={options}
-              onChange={(show) => void setState({ show, page: null })}
-            />
-            <Select
-              label="Cluster"
-              all="All clusters"
-              value={state.cluster}
-              options={query.data?.facets.cluster ?? []}
-              onChange={(cluster) => void setState({ cluster, page: null })}
-            />
-            <Select
-              label="Namespace"
-              all="All namespaces"
-              value={state.namespace}
-              options={query.data?.facets.namespace ?? []}
-              onChange={(namespace) => void setState({ namespace, page: null })}
-            />
-            <OwnerSelect
-              value={state.owner}
-              options={query.data?.facets.owner ?? []}
-              onChange={(owner) => void setState({ owner, page: null })}
-            />
+            <Segmented label="Certificates" options={options} {...field('show')} value={show} />
+            <Select label="Cluster" all="All clusters" options={facets?.cluster ?? []} {...field('cluster')} />
+            <Select label="Namespace" all="All namespaces" options={facets?.namespace ?? []} {...field('namespace')} />
+            <OwnerSelect options={facets?.owner ?? []} {...field('owner')} />
+            <SearchInput label="Filter by name or Secret" className="min-w-52 flex-1" {...field('q')} />
           </>
         )}
-      </div>
+      </FilterBar>
       <Loaded query={query}>
         {(list) => (
           <>
             {list.items.map((leaf) => (
-              <LeafCard key={leaf.key} leaf={leaf} alone={state.certificate !== ''} />
+              <LeafCard key={leaf.key} leaf={leaf} alone={values.certificate !== ''} />
             ))}
             {list.total === 0 && (
               <Panel flush>
-                <EmptyState title={emptyTitle(state)} />
+                <EmptyState title={emptyTitle({ ...values, show })} />
               </Panel>
             )}
             <Pagination list={list} onPage={turnPage} />

@@ -9,7 +9,7 @@ import { connectionPath, withQuery } from '@/lib/model/paths';
 import { count, figure } from '@/lib/text/words';
 import type { DialledName, LeafCoverage } from '@/lib/views/coverage/list';
 import { LeafName, LeafOrigin } from './leaf-title';
-import { MissExplanation, OutcomeBadge } from './outcome';
+import { OutcomeItem } from './outcome';
 
 function Callers({ connections: { items, total }, outcome }: Omit<DialledName, 'name'>): ReactNode {
   return (
@@ -36,22 +36,16 @@ function Callers({ connections: { items, total }, outcome }: Omit<DialledName, '
 
 function DialledRow({ name, outcome, connections }: DialledName): ReactNode {
   return (
-    <li className="grid grid-cols-1 gap-y-1 sm:grid-cols-[5.5rem_minmax(0,1fr)]">
-      <div>
-        <OutcomeBadge outcome={outcome} />
-      </div>
-      <div>
-        <span className="name">{name}</span>
-        {outcome.match === 'wildcard' && (
-          <span className="text-muted">
-            {' '}
-            by <span className="name">{outcome.san}</span>
-          </span>
-        )}
-        <Callers connections={connections} outcome={outcome} />
-        {outcome.match === 'missed' && <MissExplanation miss={outcome.miss} />}
-      </div>
-    </li>
+    <OutcomeItem outcome={outcome}>
+      <span className="name">{name}</span>
+      {outcome.match === 'wildcard' && (
+        <span className="text-muted">
+          {' '}
+          by <span className="name">{outcome.san}</span>
+        </span>
+      )}
+      <Callers connections={connections} outcome={outcome} />
+    </OutcomeItem>
   );
 }
 

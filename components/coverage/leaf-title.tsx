@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from '@/components/ui/link';
 import { ObjectRef } from '@/components/ui/object-ref';
-import { Owners } from '@/components/ui/owners';
+import { OwnersAfter } from '@/components/ui/owners';
 import { certificatePath } from '@/lib/model/paths';
 import type { LeafHeading } from '@/lib/views/coverage/list';
 
@@ -19,7 +19,7 @@ export function LeafOrigin({ leaf: { sha256, storedIn, server, owners } }: { lea
     <span className="wrap-anywhere text-muted">
       {storedIn && <ObjectRef object={storedIn} />}
       {server && `${sha256 ? 'presented' : 'made'} by ${server}`}
-      <Owners names={owners} className="ml-3 text-xs text-muted" />
+      <OwnersAfter names={owners} />
     </span>
   );
 }

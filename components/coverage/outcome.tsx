@@ -12,7 +12,20 @@ const LOOKS: Record<NameOutcome['match'], Look> = {
   missed: { tone: 'bad', icon: CircleX, label: 'Missed' },
 };
 
-export const OutcomeBadge = ({ outcome }: { outcome: NameOutcome }): ReactNode => <Badge {...LOOKS[outcome.match]} />;
+/** A list's item: the outcome's badge, what it is about, and for a miss the reason. */
+export function OutcomeItem({ outcome, children }: { outcome: NameOutcome; children: ReactNode }): ReactNode {
+  return (
+    <li className="grid grid-cols-1 gap-y-1 sm:grid-cols-[5.5rem_minmax(0,1fr)]">
+      <div>
+        <Badge {...LOOKS[outcome.match]} />
+      </div>
+      <div>
+        {children}
+        {outcome.match === 'missed' && <MissExplanation miss={outcome.miss} />}
+      </div>
+    </li>
+  );
+}
 
 function LabelRow({
   heading,
@@ -48,7 +61,7 @@ function LabelRow({
 }
 
 /** The name and the SAN that comes nearest, one label under the other. */
-export function MissExplanation({ miss: { sentence, labels, nearest, reason } }: { miss: NameMiss }): ReactNode {
+function MissExplanation({ miss: { sentence, labels, nearest, reason } }: { miss: NameMiss }): ReactNode {
   return (
     <div className="mt-1.5">
       <p className="max-w-3xl wrap-anywhere">{sentence}</p>

@@ -12,29 +12,23 @@ import { hostOf } from '@/lib/text/pasted';
 import { count, figure } from '@/lib/text/words';
 import type { Attempt, NameTrial } from '@/lib/views/coverage/try-name';
 import { LeafName, LeafOrigin } from './leaf-title';
-import { MissExplanation, OutcomeBadge } from './outcome';
+import { OutcomeItem } from './outcome';
 
 function AttemptRow({ attempt }: { attempt: Attempt }): ReactNode {
   const { outcome, expired } = attempt;
   return (
-    <li className="grid grid-cols-1 gap-y-1 sm:grid-cols-[5.5rem_minmax(0,1fr)]">
-      <div>
-        <OutcomeBadge outcome={outcome} />
+    <OutcomeItem outcome={outcome}>
+      <div className="flex flex-wrap items-baseline gap-x-2">
+        <LeafName leaf={attempt} />
+        <LeafOrigin leaf={attempt} />
+        {outcome.match === 'wildcard' && (
+          <span className="text-muted">
+            by <span className="name">{outcome.san}</span>
+          </span>
+        )}
+        {expired && <Badge tone="bad" icon={CircleX} label="Expired" />}
       </div>
-      <div>
-        <div className="flex flex-wrap items-baseline gap-x-2">
-          <LeafName leaf={attempt} />
-          <LeafOrigin leaf={attempt} />
-          {outcome.match === 'wildcard' && (
-            <span className="text-muted">
-              by <span className="name">{outcome.san}</span>
-            </span>
-          )}
-          {expired && <Badge tone="bad" icon={CircleX} label="Expired" />}
-        </div>
-        {outcome.match === 'missed' && <MissExplanation miss={outcome.miss} />}
-      </div>
-    </li>
+    </OutcomeItem>
   );
 }
 

@@ -7,6 +7,8 @@ export interface Filters<Name extends string> {
   /** The props of the control for one filter. A change goes back to the first page. */
   field: (name: Name) => { value: string; onChange: (value: string, options?: Options) => void };
   setPage: (page: number) => void;
+  /** For a page's main list, whose next rows start at the top of the window. */
+  turnPage: (page: number) => void;
   /** Undefined when no filter is set. */
   clear?: () => void;
 }
@@ -41,6 +43,10 @@ export function useFilters<Name extends string>(names: readonly Name[]): Filters
     query: { ...values, page },
     field: (name) => ({ value: values[name], onChange: (value, options) => change({ [name]: value }, options) }),
     setPage,
+    turnPage: (next) => {
+      setPage(next);
+      scrollTo({ top: 0 });
+    },
     clear: names.some((name) => values[name] !== '') ? () => change(null) : undefined,
   };
 }

@@ -49,22 +49,18 @@ function Controls({ list: { facets, groupTitle }, filters: { values, field, clea
   );
 }
 
-function Groups({ list, filters: { values, setPage } }: ListProps): ReactNode {
-  const onPage = (page: number): void => {
-    setPage(page);
-    scrollTo({ top: 0 });
-  };
+function Groups({ list, filters: { values, turnPage } }: ListProps): ReactNode {
   return (
     <>
       {list.items.map((group) => (
-        <GroupPanel key={group.id} group={group} filters={values} onPage={values.group ? onPage : undefined} />
+        <GroupPanel key={group.id} group={group} filters={values} onPage={values.group ? turnPage : undefined} />
       ))}
       {list.total === 0 && (
         <Panel flush>
           <EmptyState icon={SearchX} title="Nothing matches these filters" />
         </Panel>
       )}
-      <Pagination list={list} onPage={onPage} />
+      <Pagination list={list} onPage={turnPage} />
     </>
   );
 }
@@ -75,7 +71,7 @@ function Unmanaged({ list: { unmanaged } }: Pick<ListProps, 'list'>): ReactNode 
   return (
     total > 0 && (
       <p className="text-muted">
-        Also not compared, for want of an owner or a desired state: {count(total, 'object')} of kind{' '}
+        Also not compared, since nothing that was read has their desired state: {count(total, 'object')} of kind{' '}
         {listOf(kinds, { most: 6 })}.
       </p>
     )

@@ -70,8 +70,8 @@ function Writer({ field: { writer, live } }: { field: DriftField }): ReactNode {
 
 const COLUMNS: Column<DriftField>[] = [
   { header: 'Field', className: 'w-[28%] xl:w-[32%]', cell: (field) => <Difference field={field} /> },
-  { header: 'Desired', cell: ({ desired, live }) => <Side value={desired} other={live} /> },
-  { header: 'Live', cell: ({ desired, live }) => <Side value={live} other={desired} /> },
+  { header: 'Desired', className: 'stacked:grow', cell: ({ desired, live }) => <Side value={desired} other={live} /> },
+  { header: 'Live', className: 'stacked:grow', cell: ({ desired, live }) => <Side value={live} other={desired} /> },
   { header: 'Live value written by', className: 'w-44', cell: (field) => <Writer field={field} /> },
 ];
 

@@ -7,7 +7,7 @@ import { Panel } from '@/components/ui/panel';
 import { countStates, DRIFT_STATES, type DriftState } from '@/lib/model/drift';
 import { withQuery, type Query } from '@/lib/model/paths';
 import { refKey } from '@/lib/model/ref';
-import { count, figure } from '@/lib/text/words';
+import { allOf, figure } from '@/lib/text/words';
 import type { DriftGroupView } from '@/lib/views/drift';
 import { STATE_LOOKS } from './looks';
 import { ObjectEntry } from './object-entry';
@@ -31,9 +31,16 @@ export function GroupPanel({ group, filters, onPage }: GroupPanelProps): ReactNo
   const { id, cluster, title, counts, sources, objects } = group;
   const href = withQuery('/drift', { ...filters, group: id });
   const shown = countStates(objects.items);
+  const isCut = !onPage && objects.total > objects.items.length;
+  const showAll = (
+    <Link href={href} className="link text-muted print:hidden">
+      Show {allOf(objects.total, 'object')}
+    </Link>
+  );
   return (
     <Panel
       flush
+      actions={isCut && objects.items.length === 0 && showAll}
       title={
         <Link href={href} className="hover:underline">
           {title}
@@ -52,12 +59,9 @@ export function GroupPanel({ group, filters, onPage }: GroupPanelProps): ReactNo
         ))}
       </ul>
       {onPage && <Pagination list={objects} onPage={onPage} />}
-      {!onPage && objects.total > objects.items.length && (
-        <p className="border-t px-4 py-2 text-muted">
-          Not listed here: {tallyOf((state) => counts[state] - shown[state])}.{' '}
-          <Link href={href} className="link">
-            {objects.total === 1 ? 'Show it' : `Show all ${count(objects.total, 'object')}`}
-          </Link>
+      {isCut && objects.items.length > 0 && (
+        <p data-cut className="border-t px-4 py-2 text-muted">
+          Not listed here: {tallyOf((state) => counts[state] - shown[state])}. {showAll}
         </p>
       )}
     </Panel>

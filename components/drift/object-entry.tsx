@@ -4,7 +4,7 @@ import { FixSteps } from '@/components/findings/fix-panel';
 import { Badge, SeverityBadge, Tag } from '@/components/ui/badge';
 import { Link } from '@/components/ui/link';
 import { ObjectRef } from '@/components/ui/object-ref';
-import { Owners } from '@/components/ui/owners';
+import { OwnersAfter } from '@/components/ui/owners';
 import { Prose } from '@/components/ui/prose';
 import { differs } from '@/lib/model/drift';
 import { describeRef } from '@/lib/model/ref';
@@ -27,7 +27,7 @@ function FindingAndFix({ finding, open }: { finding: DriftRow['findings'][number
         {accepted && <Tag title={accepted.reason}>Accepted</Tag>}
       </p>
       {fix.length > 0 && (
-        <details open={open} className="group">
+        <details open={open} className="group print:not-open:hidden">
           <summary className="flex w-fit cursor-pointer items-center gap-1 py-0.5 text-muted hover:text-ink">
             <ChevronRight aria-hidden className="size-3.5 group-open:rotate-90" />
             Fix
@@ -59,9 +59,9 @@ export function ObjectEntry({ row, namesSource, showsFix }: ObjectEntryProps): R
         <h3 className="inline">
           <ObjectRef object={object} within={object.cluster} />
         </h3>
-        <Owners names={[row.owner]} className="ml-3 text-xs text-muted" />
+        <OwnersAfter names={[row.owner]} />
         {breaksHandshake && (
-          <span className="ml-3 inline-block align-top">
+          <span className="inline-block align-top max-sm:mt-1 max-sm:block sm:ml-3">
             <Badge {...BREAKS_LOOK} />
           </span>
         )}

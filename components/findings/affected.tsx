@@ -3,16 +3,12 @@ import { CertificateTable } from '@/components/certificates/certificate-table';
 import { ConnectionTable } from '@/components/connections/connection-table';
 import { usePage } from '@/components/data/use-filters';
 import { ObjectRef } from '@/components/ui/object-ref';
-import { Pagination } from '@/components/ui/pagination';
+import { extentOf, Pagination } from '@/components/ui/pagination';
 import { Panel } from '@/components/ui/panel';
-import type { Sample } from '@/lib/model/api';
 import { refKey } from '@/lib/model/ref';
 import { figure } from '@/lib/text/words';
 import type { FoundFinding } from '@/lib/views/finding-view';
 import { FindingItems } from './finding-table';
-
-const extentOf = ({ items, total }: Sample<unknown>): string | number =>
-  total > items.length ? `first ${items.length} of ${figure(total)}` : total;
 
 /** Of a finding that has ended, the history has only so many. */
 const keptOf = ({ connections: { total }, finding }: FoundFinding): string | number =>

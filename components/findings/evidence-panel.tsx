@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { ObjectRef } from '@/components/ui/object-ref';
+import { extentOf } from '@/components/ui/pagination';
 import { Panel } from '@/components/ui/panel';
 import { Prose } from '@/components/ui/prose';
 import type { Sample } from '@/lib/model/api';
@@ -10,7 +11,7 @@ export function EvidencePanel({ evidence, cluster }: { evidence: Sample<Evidence
   const { items, total } = evidence;
   if (total === 0) return null;
   return (
-    <Panel title="Evidence" note={total > items.length ? `first ${items.length} of ${total}` : undefined} flush>
+    <Panel title="Evidence" note={total > items.length ? extentOf(evidence) : undefined} flush>
       <ul className="divide-y">
         {items.map(({ ref, field, key, line, text }, index) => (
           <li key={index} className="break-inside-avoid space-y-0.5 px-4 py-2.5 wrap-anywhere">

@@ -10,14 +10,10 @@ import { useApi } from '@/components/data/use-api';
 import { usePage } from '@/components/data/use-filters';
 import { useWholeLists } from '@/components/data/whole-lists';
 import { DriftMark } from '@/components/drift/drift-mark';
-import {
-  FindingTimeline,
-  FirstSeen,
-  PastBadge,
-  PastNotice,
-  useFindingHistory,
-} from '@/components/history/finding-history';
+import { FindingTimeline, FirstSeen } from '@/components/history/finding-timeline';
+import { PastBadge, PastNotice } from '@/components/history/past-finding';
 import { ReviewLinks } from '@/components/history/review-links';
+import { useFindingHistory } from '@/components/history/use-finding-history';
 import { SeverityBadge, VerdictBadge } from '@/components/ui/badge';
 import { Breadcrumb } from '@/components/ui/breadcrumb';
 import { Renewal } from '@/components/ui/dates';
@@ -28,6 +24,7 @@ import { Panel } from '@/components/ui/panel';
 import { Prose } from '@/components/ui/prose';
 import { SimulatedTag } from '@/components/ui/simulated-tag';
 import { Loaded, LoadingState } from '@/components/ui/states';
+import { Unbroken } from '@/components/ui/wrapping';
 import { breaksAtSync, isForecast } from '@/lib/model/finding';
 import { connectionPath, withQuery } from '@/lib/model/paths';
 import { handshakeHeading } from '@/lib/text/forecast';
@@ -105,8 +102,13 @@ function Found({ view, link, history }: FoundProps): ReactNode {
   const { id, ...place } = link;
   return (
     <Page
-      title={finding.title}
-      description={<Prose text={finding.explanation} />}
+      title={<Unbroken text={finding.title} />}
+      description={
+        <>
+          <Prose text={finding.explanation} /> {history && <FirstSeen history={history} />}
+        </>
+      }
+      whole="PNG, on the page, saves every row."
       actions={
         <>
           {history && (
@@ -128,7 +130,6 @@ function Found({ view, link, history }: FoundProps): ReactNode {
           <FindingOwners finding={finding} />
           {!past && <Renewal renewsAt={finding.renewsAt} />}
           <DriftMark href={finding.driftHref} />
-          {history && <FirstSeen history={history} />}
         </>
       }
     >

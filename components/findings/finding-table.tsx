@@ -7,6 +7,7 @@ import { ObjectRef, useSeveralClusters } from '@/components/ui/object-ref';
 import { Owners } from '@/components/ui/owners';
 import { SimulatedTag } from '@/components/ui/simulated-tag';
 import { Table, type Column } from '@/components/ui/table';
+import { Unbroken } from '@/components/ui/wrapping';
 import { isDefined } from '@/lib/collections';
 import { count } from '@/lib/text/words';
 import type { FindingRow } from '@/lib/views/rows';
@@ -38,7 +39,7 @@ function FindingSummary({ finding, within }: { finding: FindingRow; within?: str
   return (
     <>
       <Link href={href} className="font-medium wrap-anywhere hover:underline">
-        {title}
+        <Unbroken text={title} />
       </Link>
       <p className="flex flex-wrap gap-x-3 text-xs leading-5 text-muted">
         <ObjectRef object={subject} within={finding.clusters ? finding.cluster : within} />

@@ -4,6 +4,7 @@ import { useScanStatus } from '@/components/data/scan-status';
 import { useGlobalQuery } from '@/components/data/use-global-query';
 import { openSearch } from '@/components/search/open-search';
 import { Breadcrumb } from '@/components/ui/breadcrumb';
+import { Bullets } from '@/components/ui/bullets';
 import { Button } from '@/components/ui/button';
 import { Link } from '@/components/ui/link';
 import { Page } from '@/components/ui/page';
@@ -23,7 +24,7 @@ function Reasons({ view, link }: { view: MissingFinding; link: FindingLink }): R
   const ownGaps = gaps.filter(({ cluster }) => inScope(cluster));
   const namespaces = clusters.flatMap((cluster) => (inScope(cluster.name) && cluster.namespaces) || []);
   return (
-    <ul className="list-disc space-y-1.5 pl-4 wrap-anywhere marker:text-line-strong">
+    <Bullets>
       {!view.cluster && (link.cluster ?? link.uid) && (
         <li>
           The link was made for <LinkedCluster link={link} />, which does not seem to be scanned here. This dashboard
@@ -40,7 +41,7 @@ function Reasons({ view, link }: { view: MissingFinding; link: FindingLink }): R
       {namespaces.length > 0 && <li>Only some namespaces were read: {listOf(namespaces)}.</li>}
       <li>It was fixed, or its object was deleted or renamed, after the link was made.</li>
       <li>It became another finding, as an expiring certificate becomes an expired one.</li>
-    </ul>
+    </Bullets>
   );
 }
 

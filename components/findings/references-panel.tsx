@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Bullets } from '@/components/ui/bullets';
 import { Panel } from '@/components/ui/panel';
 import { Prose } from '@/components/ui/prose';
 import type { Citation } from '@/lib/model/citation';
@@ -7,16 +8,16 @@ export function ReferencesPanel({ references }: { references: Citation[] }): Rea
   if (references.length === 0) return null;
   return (
     <Panel title="References for this rule">
-      <ul className="list-disc space-y-1 pl-4 text-muted wrap-anywhere marker:text-line-strong">
+      <Bullets>
         {references.map(({ title, url }) => (
           <li key={title}>
             {/* Without `noreferrer`, the other site would learn the dashboard's address. */}
-            <a href={url} target="_blank" rel="noreferrer" className="link">
+            <a href={url} target="_blank" rel="noreferrer" className="link text-muted">
               <Prose text={title} />
             </a>
           </li>
         ))}
-      </ul>
+      </Bullets>
     </Panel>
   );
 }

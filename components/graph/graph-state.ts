@@ -6,6 +6,7 @@ import {
   type inferParserType,
   type SetValues,
 } from 'nuqs';
+import { UNDOABLE } from '@/components/data/use-filters';
 import { plainFingerprint } from '@/lib/text/pasted';
 
 const text = parseAsString.withDefault('');
@@ -24,5 +25,4 @@ const PARAMETERS = {
 export type GraphState = inferParserType<typeof PARAMETERS>;
 export type SetGraphState = SetValues<typeof PARAMETERS>;
 
-/** Each change is a step in the browser's history, so Back undoes a click. */
-export const useGraphState = (): [GraphState, SetGraphState] => useQueryStates(PARAMETERS, { history: 'push' });
+export const useGraphState = (): [GraphState, SetGraphState] => useQueryStates(PARAMETERS, UNDOABLE);

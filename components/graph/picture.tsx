@@ -11,8 +11,8 @@ const WIDTH = 1680;
 const HEAD = 96;
 const FOOT = 40;
 
-/** Cuts just above a row's marks. */
-const cutAbove = (row: number): number => (row === 0 ? 0 : HEAD + rowTop(row) - 11);
+/** Cuts just above a row's marks. The first row keeps the scope, but not the title and stamp, which a printed page has already. */
+const cutAbove = (row: number): number => (row === 0 ? 50 : HEAD + rowTop(row) - 11);
 
 interface PictureProps {
   graph: Graph;
@@ -28,7 +28,7 @@ interface PictureProps {
 export function GraphPicture({ graph, stamp, scope, focus, sheet }: PictureProps): ReactNode {
   const { nodes, edges, columns, ...size } = layOut(graph, sheet ? 0 : WIDTH);
   const [width, height] = [Math.max(size.width, LEGEND_WIDTH + 32), HEAD + size.height + FOOT];
-  const [top, bottom] = [cutAbove(sheet?.from ?? 0), sheet?.to ? cutAbove(sheet.to) : height];
+  const [top, bottom] = [sheet ? cutAbove(sheet.from) : 0, sheet?.to ? cutAbove(sheet.to) : height];
   const most = Math.floor(width / 7);
   return (
     <svg width={width} height={bottom - top} viewBox={`0 ${top} ${width} ${bottom - top}`} className="font-sans">

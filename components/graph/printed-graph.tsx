@@ -1,13 +1,13 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
-import type { Graph } from '@/lib/views/graph/model';
+import type { GraphView } from '@/lib/views/graph/model';
 import { GraphPicture } from './picture';
 
 /** A picture cannot break across pages, so it is printed in parts that fit even a page in landscape. */
 const ROWS_A_SHEET = 5;
 
-/** The canvas would print only what is in view. This has every row, and is drawn only while the page prints. */
-export function PrintedGraph({ graph, scope, focus }: { graph: Graph; scope: string; focus: string }): ReactNode {
+/** The canvas would print only what is in view. This has every row of the graph's page, and is drawn only while the page prints. */
+export function PrintedGraph({ graph, scope, focus }: { graph: GraphView; scope: string; focus: string }): ReactNode {
   const [printing, setPrinting] = useState(false);
   useEffect(() => {
     const listening = new AbortController();
@@ -20,7 +20,10 @@ export function PrintedGraph({ graph, scope, focus }: { graph: Graph; scope: str
   const lastRow = Math.max(0, ...graph.nodes.map(({ row }) => row));
   const starts = Array.from({ length: Math.floor(lastRow / ROWS_A_SHEET) + 1 }, (_, index) => index * ROWS_A_SHEET);
   return (
-    <figure className="hidden print:block [&>svg]:h-auto [&>svg]:w-full">
+    <figure
+      data-cut={graph.rows.total > graph.rows.pageSize || undefined}
+      className="hidden print:block [&>svg]:h-auto [&>svg]:w-full"
+    >
       {starts.map((from, index) => (
         <GraphPicture
           key={from}

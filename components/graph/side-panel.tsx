@@ -1,5 +1,6 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { outcomeLabels } from '@/components/connections/outcome';
 import { SeverityBadge, VerdictBadge } from '@/components/ui/badge';
 import { Button, buttonClass } from '@/components/ui/button';
 import { CodeBlock } from '@/components/ui/code-block';
@@ -29,11 +30,13 @@ const sentence = (text: string | undefined): ReactNode => text && <Prose text={t
 
 function ConnectionFacts({ connection }: { connection: Connection }): ReactNode {
   const { declaredBy, client, address, server, presented, trust, error, unknown, consequence } = connection;
+  const labels = outcomeLabels(connection.verdict !== 'fails');
   return (
     <>
       <Fact label="Unknown because">{sentence(unknown?.reason)}</Fact>
       <Fact label="What would settle it">{sentence(unknown?.settledBy)}</Fact>
-      <Fact label="If it fails">{sentence(consequence)}</Fact>
+      <Fact label={labels.logLine}>{error && <CodeBlock code={error} label="log line" />}</Fact>
+      <Fact label={labels.consequence}>{sentence(consequence)}</Fact>
       <Fact label="Declared by">
         <ObjectRef object={declaredBy} />
       </Fact>
@@ -46,7 +49,6 @@ function ConnectionFacts({ connection }: { connection: Connection }): ReactNode 
       <Fact label="Client certificate">
         {connection.clientCertificate && <ObjectRef object={connection.clientCertificate.storedIn.ref} />}
       </Fact>
-      <Fact label="The client logs">{error && <CodeBlock code={error} label="log line" />}</Fact>
     </>
   );
 }

@@ -4,6 +4,7 @@ import { DatabaseZap, Link as LinkIcon, Pin, PinOff } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/data/use-api';
+import { UNDOABLE } from '@/components/data/use-filters';
 import { Button } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
 import { Notice } from '@/components/ui/notice';
@@ -23,7 +24,7 @@ export function HistoryBanner(): ReactNode {
 
 /** Says so whenever what is on screen is frozen. */
 export function PinBanner(): ReactNode {
-  const [id, setId] = useQueryState('pin', { history: 'push' });
+  const [id, setId] = useQueryState('pin', UNDOABLE);
   const { data, error } = useApi<ScanStatus>('/status', {}, { enabled: Boolean(id) });
   if (!id) return null;
   const back = <Button onClick={() => void setId(null)}>Back to live</Button>;

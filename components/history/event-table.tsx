@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Badge, SeverityBadge } from '@/components/ui/badge';
 import { Link } from '@/components/ui/link';
 import { ObjectCell } from '@/components/ui/object-ref';
-import { Owners } from '@/components/ui/owners';
+import { OwnersAfter } from '@/components/ui/owners';
 import { Prose } from '@/components/ui/prose';
 import { Table, type Column } from '@/components/ui/table';
 import { isAboutFinding, type FindingEvent, type HistoryEvent, type ObjectChange } from '@/lib/model/history';
@@ -75,16 +75,7 @@ function Where({ event }: { event: HistoryEvent }): ReactNode {
     >
       <ObjectCell
         object={object}
-        note={
-          owner ? (
-            <>
-              {' · '}
-              <Owners names={[owner]} />
-            </>
-          ) : (
-            others > 0 && `, and ${count(others, 'other place')}`
-          )
-        }
+        note={owner ? <OwnersAfter names={[owner]} /> : others > 0 && `, and ${count(others, 'other place')}`}
       />
     </Link>
   );
@@ -121,10 +112,18 @@ export function EventTable({
     { header: 'Event', className: 'w-28 max-md:hidden', cell: ({ type }) => <Badge {...EVENT_LOOKS[type]} /> },
     {
       header: 'What',
-      className: 'max-md:pl-4 max-lg:pr-4 stacked:before:hidden!',
+      className: 'max-md:pl-4 max-lg:pr-4 stacked:basis-full! stacked:before:hidden!',
       cell: (event) => <What event={event} open={open} />,
     },
     { header: 'Object', className: 'w-1/5 max-lg:hidden', cell: (event) => <Where event={event} /> },
   ];
-  return <Table label={label} columns={columns} rows={events} rowKey={({ sequence }) => String(sequence)} />;
+  return (
+    <Table
+      label={label}
+      columns={columns}
+      rows={events}
+      rowKey={({ sequence }) => String(sequence)}
+      stacksIn="half-laptop"
+    />
+  );
 }

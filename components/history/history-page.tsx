@@ -1,5 +1,6 @@
 'use client';
 
+import clsx from 'clsx';
 import { DatabaseZap, Pause, Pin } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useScanStatus } from '@/components/data/scan-status';
@@ -52,7 +53,7 @@ function TimeInput({
     onChange(Number.isNaN(chosen) ? '' : isoTime(chosen));
   };
   return (
-    <label className="flex items-center gap-1.5 text-muted">
+    <label className={clsx('flex items-center gap-1.5 text-muted', !value && 'print:hidden')}>
       {label}
       <Input
         type="datetime-local"
@@ -108,7 +109,12 @@ export function HistoryPage(): ReactNode {
     <ReviewLinks label={label} query={{ since, until, cluster, namespace, owner, object, rule }} />
   );
   return (
-    <Page title="History" description={description} actions={review}>
+    <Page
+      title="History"
+      whole="The review of a span lists up to 500 of its events."
+      description={description}
+      actions={review}
+    >
       <Notices state={state} />
       <PinsPanel most={state?.mostPins} />
       <Loaded query={events}>

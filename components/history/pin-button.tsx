@@ -4,6 +4,7 @@ import { Pin } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import { useRef, useState, type FormEvent, type ReactNode } from 'react';
 import { useScanStatus } from '@/components/data/scan-status';
+import { UNDOABLE } from '@/components/data/use-filters';
 import { useGlobalQuery } from '@/components/data/use-global-query';
 import { Button } from '@/components/ui/button';
 import { Input } from '@/components/ui/inputs';
@@ -12,7 +13,7 @@ import { LONGEST_PIN_NOTE } from '@/lib/model/history';
 import { useAddPin } from './use-pins';
 
 function PinForm(): ReactNode {
-  const [, setPin] = useQueryState('pin', { history: 'push' });
+  const [, setPin] = useQueryState('pin', UNDOABLE);
   const [note, setNote] = useState('');
   const { mutate, isPending, error } = useAddPin();
   // The second click of a double one can come before the button is disabled, or after the answer.

@@ -6,16 +6,15 @@ import { Link } from '@/components/ui/link';
 import { Panel } from '@/components/ui/panel';
 import { Popover } from '@/components/ui/popover';
 import { Loaded } from '@/components/ui/states';
-import { Table, type Column } from '@/components/ui/table';
 import type { Pin } from '@/lib/model/history';
 import { withQuery } from '@/lib/model/paths';
-import { listOf } from '@/lib/text/words';
+import { count, figure, listOf } from '@/lib/text/words';
 import { Moment } from './event-parts';
 import { useRemovePin } from './use-pins';
 
 function RemoveButton({ pin }: { pin: Pin }): ReactNode {
   const { mutate, isPending, error } = useRemovePin();
-  const trigger = <Button variant="ghost" icon={Trash2} aria-label="Remove this pin" className="-my-1" />;
+  const trigger = <Button variant="ghost" icon={Trash2} aria-label="Remove this pin" className="-my-1 print:hidden" />;
   return (
     <Popover label="Remove this pin" align="end" trigger={trigger}>
       <div className="w-72 space-y-3">
@@ -33,35 +32,24 @@ function RemoveButton({ pin }: { pin: Pin }): ReactNode {
   );
 }
 
-const COLUMNS: Column<Pin>[] = [
-  { header: 'Pinned', className: 'w-48 max-sm:w-28', cell: ({ pinnedAt }) => <Moment time={pinnedAt} /> },
-  {
-    header: 'Pin',
-    cell: ({ id, note }) => (
-      <Link href={withQuery('/', { pin: id })} live className="link">
-        {note || `Pin ${id}`}
-      </Link>
-    ),
-  },
-  {
-    header: 'Posture',
-    className: 'max-md:hidden',
-    cell: ({ sentence, severities: { critical, warning } }) => (
-      <>
-        {sentence}{' '}
-        <span className="text-muted">
-          Findings: {critical} critical, {warning} warning.
-        </span>
-      </>
-    ),
-  },
-  {
-    header: 'Clusters',
-    className: 'w-1/5 max-lg:hidden',
-    cell: ({ clusters }) => <span className="name">{listOf(clusters)}</span>,
-  },
-  { header: 'Remove', className: 'w-20 print:hidden', cell: (pin) => <RemoveButton pin={pin} /> },
-];
+function PinItem({ pin }: { pin: Pin }): ReactNode {
+  const { id, note, pinnedAt, sentence, severities, clusters } = pin;
+  return (
+    <li className="flex items-start gap-4 py-2 pr-2 pl-4">
+      <div className="flex min-w-0 flex-1 flex-wrap gap-x-4 wrap-anywhere">
+        <Moment time={pinnedAt} />
+        <Link href={withQuery('/', { pin: id })} live className="link font-medium">
+          {note || `Pin ${id}`}
+        </Link>
+        <p className="text-muted max-lg:w-full lg:ml-auto">
+          <span className="name">{listOf(clusters)}</span>: {sentence} {figure(severities.critical)} critical,{' '}
+          {count(severities.warning, 'warning')}.
+        </p>
+      </div>
+      <RemoveButton pin={pin} />
+    </li>
+  );
+}
 
 export function PinsPanel({ most }: { most?: number }): ReactNode {
   const query = useApi<Pin[]>('/pins');
@@ -70,10 +58,14 @@ export function PinsPanel({ most }: { most?: number }): ReactNode {
       <Loaded query={query}>
         {(pins) =>
           pins.length > 0 ? (
-            <Table label="Pins" columns={COLUMNS} rows={pins} rowKey={({ id }) => id} />
+            <ul className="divide-y">
+              {pins.map((pin) => (
+                <PinItem key={pin.id} pin={pin} />
+              ))}
+            </ul>
           ) : (
             <p className="px-4 py-3 text-muted">
-              Nothing is pinned. Pin, at the top right, freezes every page under a permanent link.
+              Nothing is pinned. Pin, in the header, freezes every page under a permanent link.
             </p>
           )
         }

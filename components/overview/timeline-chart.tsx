@@ -34,11 +34,11 @@ export function TimelineChart({ timeline: { at, days }, span, selected, onSelect
   return (
     <div className="px-4 pt-3 pb-2">
       <p className="mb-2 flex flex-wrap gap-x-4 text-xs text-muted">
-        <span className="mr-auto">Up to {count(busiest, 'break')} a day</span>
+        <span className="mr-auto max-sm:w-full">Up to {count(busiest, 'break')} a day</span>
         <span className="flex items-center gap-1.5 before:size-2 before:rounded-xs before:bg-warn-fill">
           No known renewal
         </span>
-        <span className="flex items-center gap-1.5 before:size-2 before:rounded-xs before:bg-line-strong">
+        <span className="flex items-center gap-1.5 before:size-2 before:rounded-xs before:bg-muted/60">
           Renewal expected
         </span>
       </p>
@@ -55,12 +55,12 @@ export function TimelineChart({ timeline: { at, days }, span, selected, onSelect
             onClick={() => onSelect(each.day === selected ? '' : each.day)}
             className={clsx(
               'absolute inset-y-0 flex min-w-[3px] flex-col justify-end hover:bg-subtle',
-              span <= 90 && 'px-px',
+              span <= 90 && 'sm:px-px',
               selected && each.day !== selected && 'opacity-30',
             )}
             style={{ left: `${(100 * (Date.parse(each.day) - start)) / DAY / span}%`, width: `${100 / span}%` }}
           >
-            <span className="w-full bg-line-strong" style={{ height: height(each.renewing) }} />
+            <span className="w-full bg-muted/60" style={{ height: height(each.renewing) }} />
             <span className="w-full bg-warn-fill" style={{ height: height(each.unattended) }} />
           </button>
         ))}

@@ -8,7 +8,7 @@ import { Day, Renewal, When } from '@/components/ui/dates';
 import { Segmented } from '@/components/ui/inputs';
 import { Link } from '@/components/ui/link';
 import { ObjectRef } from '@/components/ui/object-ref';
-import { Owners } from '@/components/ui/owners';
+import { OwnersAfter } from '@/components/ui/owners';
 import { Pagination } from '@/components/ui/pagination';
 import { Panel } from '@/components/ui/panel';
 import { EmptyState, Loaded } from '@/components/ui/states';
@@ -47,8 +47,8 @@ function BreakItem({ entry, at }: { entry: ComingBreak; at: string }): ReactNode
             title
           )}
         </Link>{' '}
-        {connections > 0 && <span className="whitespace-nowrap text-muted">{count(connections, 'connection')}</span>}{' '}
-        <Owners names={owners} className="ml-2 text-xs text-muted" />
+        {connections > 0 && <span className="whitespace-nowrap text-muted">{count(connections, 'connection')}</span>}
+        <OwnersAfter names={owners} />
         <p className="flex flex-wrap gap-x-3 text-xs leading-5 text-muted">
           {where && <ObjectRef object={where} />}
           <Renewal renewsAt={renewsAt} />

@@ -2,6 +2,7 @@
 
 import { ArrowRight, CircleCheck, CircleQuestionMark, SearchX, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Assumptions } from '@/components/connections/assumptions';
 import { useApi } from '@/components/data/use-api';
 import { DownloadLink } from '@/components/export/download-link';
 import { Breadcrumb } from '@/components/ui/breadcrumb';
@@ -18,7 +19,7 @@ import type { RotatedCa } from '@/lib/model/rotation';
 import { count, figure } from '@/lib/text/words';
 import type { RotationView } from '@/lib/views/rotation';
 import { SUCCESSIONS } from '@/lib/views/rotation-words';
-import { Assumptions, Leaving, Proof } from './rotation-panels';
+import { Leaving, Proof } from './rotation-panels';
 import { useRotationState } from './rotation-state';
 import { Stages } from './stages';
 
@@ -53,22 +54,24 @@ function Handover({ view: { ca, successor, succession, choices, guessed } }: { v
           <CaLine ca={ca} />
         </div>
         <ArrowRight aria-hidden className="mt-5 size-4 text-muted max-md:hidden" />
-        <div className="min-w-0 grow basis-64">
-          <h2 className="caption">New CA</h2>
-          <CaLine ca={successor} />
-          <p className="text-muted">
-            {SUCCESSIONS[succession]}.
-            {guessed && ' It is a guess: the likeliest of the newer CAs. Choose another if it is wrong.'}
-          </p>
+        <div className="flex min-w-0 grow basis-64 flex-wrap items-start gap-x-6 gap-y-2">
+          <div className="min-w-0 grow basis-64">
+            <h2 className="caption">New CA</h2>
+            <CaLine ca={successor} />
+            <p className="text-muted">
+              {SUCCESSIONS[succession]}.
+              {guessed && ' It is a guess: the likeliest of the newer CAs. Choose another if it is wrong.'}
+            </p>
+          </div>
+          <Select
+            label="Successor"
+            all="Yet to be made"
+            value={successor.sha256 ?? ''}
+            options={options}
+            onChange={choose}
+            className="print:hidden"
+          />
         </div>
-        <Select
-          label="Successor"
-          all="Yet to be made"
-          value={successor.sha256 ?? ''}
-          options={options}
-          onChange={choose}
-          className="print:hidden"
-        />
       </div>
     </Panel>
   );
@@ -126,6 +129,7 @@ function Found({ sha256, view }: { sha256: string; view: RotationView }): ReactN
           Rotation
         </>
       }
+      whole="Download runbook, on the page, has every step."
       actions={<DownloadLink href={runbook}>Download runbook</DownloadLink>}
     >
       <Handover view={view} />
@@ -135,7 +139,7 @@ function Found({ sha256, view }: { sha256: string; view: RotationView }): ReactN
         <div className="flex min-w-0 flex-col gap-4">
           <Proof view={view} />
           <Leaving view={view} />
-          <Assumptions view={view} />
+          <Assumptions of="plan" assumptions={view.assumptions} />
         </div>
       </div>
     </Page>

@@ -1,9 +1,10 @@
-import { CircleCheck, CircleQuestionMark, Lock, TriangleAlert } from 'lucide-react';
+import { CircleCheck, CircleQuestionMark, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { REMOVAL_LOOKS } from '@/components/certificates/looks';
 import { Badge } from '@/components/ui/badge';
 import { Link } from '@/components/ui/link';
 import { ObjectRef } from '@/components/ui/object-ref';
-import { Owners } from '@/components/ui/owners';
+import { OwnersAfter } from '@/components/ui/owners';
 import { AndMore, Pagination } from '@/components/ui/pagination';
 import { Panel } from '@/components/ui/panel';
 import { Prose } from '@/components/ui/prose';
@@ -23,9 +24,9 @@ const PROOF_LOOKS: Record<RotationProof['result'], Look> = {
 };
 
 const LEAVE_LOOKS: Record<LeaveAnswer, Look> = {
-  no: { tone: 'neutral', icon: Lock, label: 'Must stay' },
-  unknown: { tone: 'unsure', icon: CircleQuestionMark, label: 'Cannot tell' },
-  yes: { tone: 'good', icon: CircleCheck, label: 'Can leave' },
+  no: REMOVAL_LOOKS.needed,
+  unknown: REMOVAL_LOOKS.unsure,
+  yes: REMOVAL_LOOKS.safe,
 };
 
 const LIST = 'space-y-2.5 px-4 pb-3 wrap-anywhere empty:hidden';
@@ -40,7 +41,7 @@ function Blockers({ list }: { list: Sample<Blocker> }): ReactNode {
       ) : (
         <ObjectRef object={on} />
       )}
-      <Owners names={[owner]} className="ml-3 text-xs text-muted" />
+      <OwnersAfter names={[owner]} />
       <p className="text-muted">
         <Prose text={reason} />
       </p>
@@ -83,21 +84,6 @@ export function Leaving({ view: { canLeave, blockers } }: { view: RotationView }
         <Blockers list={blockers} />
       </ul>
       <Pagination list={blockers} onPage={(blockerPage) => void setState({ blockerPage })} />
-    </Panel>
-  );
-}
-
-export function Assumptions({ view: { assumptions } }: { view: RotationView }): ReactNode {
-  if (assumptions.length === 0) return null;
-  return (
-    <Panel title="The plan assumes">
-      <ul className="list-disc space-y-1.5 pl-4 wrap-anywhere text-muted">
-        {assumptions.map((text) => (
-          <li key={text}>
-            <Prose text={text} />
-          </li>
-        ))}
-      </ul>
     </Panel>
   );
 }

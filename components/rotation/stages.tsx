@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { ChevronRight, CircleCheck, CircleDashed, CirclePlay, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
-import { Owners } from '@/components/ui/owners';
+import { OwnersAfter } from '@/components/ui/owners';
 import { Pagination } from '@/components/ui/pagination';
 import { Panel } from '@/components/ui/panel';
 import type { Look } from '@/components/ui/tone';
@@ -68,7 +68,7 @@ function Steps({ open: { stage, steps, step } }: { open: NonNullable<RotationVie
                 onOpen={() => void setState({ step: id })}
               >
                 {title}
-                <Owners names={[owner]} className="ml-3 text-xs text-muted" />
+                <OwnersAfter names={[owner]} />
               </Opener>
               {id === step?.id && <StepDetail step={step} />}
             </li>
@@ -83,16 +83,16 @@ function Steps({ open: { stage, steps, step } }: { open: NonNullable<RotationVie
 export function Stages({ view: { stages, open } }: { view: RotationView }): ReactNode {
   const [, setState] = useRotationState();
   return (
-    <Panel title="Stages" note="in this order, and the steps of a stage in any" flush className="overflow-clip">
+    <Panel title="Stages" note="in this order; the steps within a stage in any order" flush className="overflow-clip">
       {stages.length === 0 && <p className="px-4 py-3 text-muted">Nothing that was read has to change.</p>}
-      <ol aria-label="Stages" className="divide-y">
+      <ol data-cut aria-label="Stages" className="divide-y">
         {stages.map(({ number, title, status, steps, stepsDone, harmful }) => (
           <li key={number}>
             <Opener
               open={number === open?.stage}
               status={status}
               harm={harmful > 0 && 'Not safe yet'}
-              note={`${figure(stepsDone)} of ${count(steps, 'step')}`}
+              note={`${figure(stepsDone)} of ${count(steps, 'step')} done`}
               onOpen={() => void setState({ stage: number, step: null, page: null })}
             >
               <span className="font-semibold">

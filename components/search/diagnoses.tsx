@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Bullets } from '@/components/ui/bullets';
 import { Prose } from '@/components/ui/prose';
 import type { Sample } from '@/lib/model/api';
 import { capitalise, count } from '@/lib/text/words';
@@ -7,14 +8,8 @@ import type { Diagnosis } from '@/lib/views/search';
 function Causes({ causes }: Pick<Diagnosis, 'causes'>): ReactNode {
   return (
     <>
-      <p className="mt-1.5 text-muted">The usual causes:</p>
-      <ul className="mt-0.5 list-disc pl-5">
-        {causes.map((cause) => (
-          <li key={cause}>
-            <Prose text={cause} />
-          </li>
-        ))}
-      </ul>
+      <p className="mt-1.5 mb-0.5 text-muted">The usual causes:</p>
+      <Bullets texts={causes} />
     </>
   );
 }

@@ -7,11 +7,12 @@ import { SearchBox } from '@/components/search/search-box';
 import { Link } from '@/components/ui/link';
 import { Navigation } from './navigation';
 import { PendingBar } from './pending-bar';
+import { ProjectionBanner } from './projection-banner';
 import { RescanButton } from './rescan-button';
 import { ScanContext } from './scan-context';
 import type { Theme } from './theme';
 import { ThemeToggle } from './theme-toggle';
-import { ProjectionBanner, TimeControl } from './time-control';
+import { TimeControl } from './time-control';
 import { TroubleBanner } from './trouble-banner';
 
 export function Shell({ theme, children }: { theme: Theme; children: ReactNode }): ReactNode {

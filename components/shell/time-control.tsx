@@ -1,18 +1,13 @@
 'use client';
 
 import { CalendarClock } from 'lucide-react';
-import { usePathname } from 'next/navigation';
-import { parseAsString, useQueryStates } from 'nuqs';
 import { useState, type ReactNode } from 'react';
-import { useScanStatus } from '@/components/data/scan-status';
-import { UNDOABLE } from '@/components/data/use-filters';
-import { usePresent } from '@/components/data/use-present';
 import { Button } from '@/components/ui/button';
 import { Input } from '@/components/ui/inputs';
-import { Notice } from '@/components/ui/notice';
 import { Popover, PopoverClose } from '@/components/ui/popover';
-import { MOMENT_EXPECTED, parseMoment } from '@/lib/text/moment';
-import { DAY, isoTime, relativeTime, utcDay, utcTime } from '@/lib/text/time';
+import { parseMoment } from '@/lib/text/moment';
+import { DAY, isoTime, utcDay } from '@/lib/text/time';
+import { useJudgedTime } from './use-judged-time';
 
 const STEPS = [
   [7, '+7 days'],
@@ -20,20 +15,6 @@ const STEPS = [
   [90, '+90 days'],
   [365, '+1 year'],
 ] as const;
-
-function useJudgedTime(): { at: string | null; setAt: (at: string | null) => void; present: number } {
-  const [{ at }, setState] = useQueryStates(
-    { at: parseAsString, was: parseAsString, day: parseAsString, page: parseAsString },
-    UNDOABLE,
-  );
-  const isOnFinding = usePathname().startsWith('/findings/');
-  // A chosen day and a page belong to the date that is left. A finding may hold at that date alone, so its page is told.
-  const setAt = (next: string | null): void => {
-    const was = isOnFinding && at && parseMoment(at) !== undefined ? at : null;
-    void setState({ at: next, was, day: null, page: null });
-  };
-  return { at: at || null, setAt, present: usePresent() };
-}
 
 function DateForm(): ReactNode {
   const { at, setAt, present } = useJudgedTime();
@@ -78,40 +59,5 @@ export function TimeControl(): ReactNode {
     <Popover label="Judge at another date" align="end" trigger={trigger}>
       <DateForm />
     </Popover>
-  );
-}
-
-/** Says so whenever what is on screen is not the present. */
-export function ProjectionBanner(): ReactNode {
-  const { at, setAt, present } = useJudgedTime();
-  const { judgedAt: fixed, scannedAt } = useScanStatus().status ?? {};
-  const shown = at ?? fixed;
-  if (!shown) return null;
-  const time = parseMoment(shown);
-  if (!at && fixed === scannedAt && time !== undefined) {
-    return (
-      <Notice banner tone="unsure" icon={CalendarClock} title={`As it was at ${utcTime(time)}.`}>
-        The objects are judged at the time they were read.
-      </Notice>
-    );
-  }
-  const back = at && <Button onClick={() => setAt(null)}>{fixed ? 'Back to the --at date' : 'Back to now'}</Button>;
-  if (time === undefined)
-    return (
-      <Notice banner tone="warn" icon={CalendarClock} title="The date in this link cannot be read." action={back}>
-        <span className="name">at={shown.slice(0, 100)}</span> should be {MOMENT_EXPECTED}.
-      </Notice>
-    );
-  const distance = at && !fixed && !Number.isNaN(present) ? `, ${relativeTime(time, present)}` : '';
-  return (
-    <Notice
-      banner
-      tone="unsure"
-      icon={CalendarClock}
-      title={`Projection to ${utcTime(time)}${distance}.`}
-      action={back}
-    >
-      The scanned objects are judged at that time, assuming that nothing is renewed or changed.
-    </Notice>
   );
 }

@@ -15,7 +15,7 @@ function laidOut(code: string): ReactNode {
         key={index}
         className={
           part.startsWith('-')
-            ? 'inline-block max-w-[calc(100%-2ch)] indent-0 align-top'
+            ? 'inline-block max-w-[calc(100%-4ch)] indent-0 align-top'
             : 'inline-block max-h-5 max-w-[32ch] overflow-clip indent-0 align-top text-ellipsis whitespace-pre text-muted print:inline print:whitespace-pre-wrap'
         }
       >
@@ -25,7 +25,10 @@ function laidOut(code: string): ReactNode {
   );
 }
 
-/** Something to read and paste. Long lines wrap, so that nothing hides behind a scroll bar in a screenshot. */
+/**
+ * Something to read and paste. Long lines wrap, so that nothing hides behind a scroll bar in a screenshot. What wraps
+ * is indented deeper than a script's own lines, or it would read as another command.
+ */
 export function CodeBlock({
   code,
   label = 'code',
@@ -36,11 +39,16 @@ export function CodeBlock({
   className?: string;
 }): ReactNode {
   return (
-    <div className={clsx('relative flex items-start rounded-md border bg-canvas', className)}>
-      <pre className="min-w-0 flex-1 py-2 pr-1 pl-3 font-mono text-xs leading-5 wrap-anywhere whitespace-pre-wrap [text-indent:2ch_hanging_each-line]">
+    <div className={clsx('relative min-w-0 rounded-md border bg-canvas', className)}>
+      <CopyButton
+        text={code}
+        variant="ghost"
+        aria-label={`Copy ${label}`}
+        className="float-right mt-1 mr-1 -mb-1 ml-1 print:hidden"
+      />
+      <pre className="px-3 py-2 font-mono text-xs leading-5 wrap-anywhere whitespace-pre-wrap [text-indent:4ch_hanging_each-line]">
         <code>{laidOut(code.trimEnd())}</code>
       </pre>
-      <CopyButton text={code} variant="ghost" aria-label={`Copy ${label}`} className="my-1 mr-1 print:hidden" />
     </div>
   );
 }

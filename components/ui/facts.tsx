@@ -1,8 +1,15 @@
+import clsx from 'clsx';
 import type { ReactNode } from 'react';
 
-export function Facts({ children }: { children: ReactNode }): ReactNode {
+/** With `long` values, a phone has each label over its value. */
+export function Facts({ long, children }: { long?: boolean; children: ReactNode }): ReactNode {
   return (
-    <dl className="grid grid-cols-[6rem_minmax(0,1fr)] sm:grid-cols-[9rem_minmax(0,1fr)] gap-x-4 gap-y-2">
+    <dl
+      className={clsx(
+        'grid gap-x-4 gap-y-2 sm:grid-cols-[9rem_minmax(0,1fr)]',
+        long ? 'grid-cols-1 max-sm:[&>dt]:-mb-2' : 'grid-cols-[6rem_minmax(0,1fr)]',
+      )}
+    >
       {children}
     </dl>
   );

@@ -22,7 +22,7 @@ interface FieldProps {
 
 export function SearchInput({ label, value, onChange, className }: FieldProps): ReactNode {
   return (
-    <div className={clsx('relative', className)}>
+    <div className={clsx('relative', value === '' && 'print:hidden', className)}>
       <Search aria-hidden className="pointer-events-none absolute top-2.25 left-2.5 size-3.5 text-muted" />
       <Input
         type="search"
@@ -54,7 +54,7 @@ export function Select({
 }: FieldProps & { all: string; options: SelectOption[] }): ReactNode {
   const listed = value === '' || options.some((option) => option.value === value);
   return (
-    <div className={clsx('relative', className)}>
+    <div className={clsx('relative', value === '' && 'print:hidden', className)}>
       <select
         aria-label={label}
         value={value}

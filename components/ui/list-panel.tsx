@@ -47,7 +47,7 @@ export function FilterBar({ clear, children }: { clear?: () => void; children: R
 
 interface ListPanelProps {
   list: Paged<unknown>;
-  filters: { setPage: (page: number) => void; clear?: () => void };
+  filters: { turnPage: (page: number) => void; clear?: () => void };
   controls: ReactNode;
   /** For a list that is empty without any filter. */
   empty: ReactNode;
@@ -55,11 +55,13 @@ interface ListPanelProps {
 }
 
 /** A page's main list: its filters, its table and its pages. */
-export function ListPanel({ list, filters: { setPage, clear }, controls, empty, children }: ListPanelProps): ReactNode {
-  const onPage = (page: number): void => {
-    setPage(page);
-    scrollTo({ top: 0 });
-  };
+export function ListPanel({
+  list,
+  filters: { turnPage, clear },
+  controls,
+  empty,
+  children,
+}: ListPanelProps): ReactNode {
   return (
     <>
       <FilterBar clear={clear}>{controls}</FilterBar>
@@ -71,7 +73,7 @@ export function ListPanel({ list, filters: { setPage, clear }, controls, empty, 
         ) : (
           empty
         )}
-        <Pagination list={list} onPage={onPage} />
+        <Pagination list={list} onPage={turnPage} />
       </Panel>
     </>
   );

@@ -32,7 +32,12 @@ export function ObjectCell({ object, note }: { object: Ref; note?: ReactNode }):
       <p className="name">{qualifiedName(object)}</p>
       <p className="text-xs leading-5 text-muted">
         {object.kind}
-        {several && ` in ${object.cluster}`}
+        {several && (
+          <>
+            {' '}
+            <span className="inline-block">in {object.cluster}</span>
+          </>
+        )}
         {note}
       </p>
     </>

@@ -35,3 +35,14 @@ export function OwnerSelect({ options, ...field }: OwnerSelectProps): ReactNode 
   );
   return <Select label="Owner" all="All owners" options={labelled} {...field} />;
 }
+
+/** The same, after other text on its line. The gap is a space, so that it is gone where the line wraps. */
+export function OwnersAfter({ names = [] }: Pick<OwnersProps, 'names'>): ReactNode {
+  if (!names.some(Boolean)) return null;
+  return (
+    <>
+      <span className="[word-spacing:0.5rem]"> </span>
+      <Owners names={names} className="text-xs text-muted" />
+    </>
+  );
+}

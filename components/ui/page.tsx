@@ -1,5 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { Prose } from './prose';
 
 interface PageProps {
   title: ReactNode;
@@ -9,8 +10,12 @@ interface PageProps {
   actions?: ReactNode;
   /** Takes the window's whole width. */
   wide?: boolean;
+  /** Where the whole of its lists is. A print says so if it has a list that is marked `data-cut`. */
+  whole?: string;
   children: ReactNode;
 }
+
+const IN_THE_REPORT = 'Report, in the header, saves every finding, connection and drifted object as one file.';
 
 /** The actions stand beside the first line where there is room, and else after the description. */
 const BESIDE = {
@@ -18,12 +23,20 @@ const BESIDE = {
   eyebrow: { grid: 'lg:grid-cols-[minmax(0,1fr)_auto]', actions: 'max-lg:mt-1 lg:col-start-2 lg:row-start-1' },
 };
 
-export function Page({ title, eyebrow, description, actions, wide, children }: PageProps): ReactNode {
+export function Page({
+  title,
+  eyebrow,
+  description,
+  actions,
+  wide,
+  whole = IN_THE_REPORT,
+  children,
+}: PageProps): ReactNode {
   const layout = eyebrow ? BESIDE.eyebrow : BESIDE.title;
   return (
     <div
       className={clsx(
-        'mx-auto flex w-full flex-1 flex-col gap-4 px-4 sm:px-6 pt-4 pb-8 print:px-0',
+        'group/page mx-auto flex w-full flex-1 flex-col gap-4 px-4 sm:px-6 pt-4 pb-8 print:px-0',
         !wide && 'max-w-[1760px]',
       )}
     >
@@ -44,6 +57,10 @@ export function Page({ title, eyebrow, description, actions, wide, children }: P
           <div className={clsx('flex flex-wrap items-center gap-2 print:hidden', layout.actions)}>{actions}</div>
         )}
       </header>
+      <p role="note" className="hidden rounded-lg border px-4 py-2 print:group-has-data-cut/page:block">
+        <strong className="font-semibold">This print has only the rows that were on screen.</strong>{' '}
+        <Prose text={whole} />
+      </p>
       {children}
     </div>
   );

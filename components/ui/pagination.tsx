@@ -12,9 +12,10 @@ export function Pagination({ list, onPage }: { list: Paged<unknown>; onPage: (pa
   if (total <= pageSize) return null;
   const [first, last, all] = [(page - 1) * pageSize + 1, Math.min(page * pageSize, total), total].map(figure);
   return (
-    <div className="flex items-center gap-2 border-t px-4 py-2">
+    <div data-cut className="flex items-center gap-2 border-t px-4 py-2">
       <span className="mr-auto text-muted tabular-nums">
         {first}–{last} of {all}
+        <span className="hidden print:inline">. The others are not printed.</span>
         {isInPicture && ', continued below'}
       </span>
       <div className="flex gap-2 print:hidden">
@@ -33,5 +34,13 @@ export function Pagination({ list, onPage }: { list: Paged<unknown>; onPage: (pa
 /** The last item of a list that shows only its first few. */
 export function AndMore({ list: { items, total } }: { list: Sample<unknown> }): ReactNode {
   if (total <= items.length) return null;
-  return <li className="list-none text-muted">and {figure(total - items.length)} more</li>;
+  return (
+    <li data-cut className="list-none text-muted">
+      and {figure(total - items.length)} more
+    </li>
+  );
 }
+
+/** For the note of a panel that may show only the first of its items. */
+export const extentOf = ({ items, total }: Sample<unknown>): string | number =>
+  total > items.length ? `first ${items.length} of ${figure(total)}` : total;

@@ -17,7 +17,7 @@ export function Panel({ title, note, actions, flush, className, children }: Pane
   return (
     <section className={clsx('min-w-0 rounded-lg border bg-surface', className)}>
       {title && (
-        <header className="flex min-h-10 flex-wrap items-center gap-x-2 gap-y-1 border-b px-4 py-1 max-sm:py-2">
+        <header className="flex min-h-10 break-after-avoid flex-wrap items-center gap-x-2 gap-y-1 border-b px-4 py-1 max-sm:py-2">
           <h2 className="min-w-0 font-semibold wrap-anywhere">{title}</h2>
           {note !== undefined && (
             <span className="min-w-0 text-muted">{typeof note === 'number' ? figure(note) : note}</span>

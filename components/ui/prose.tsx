@@ -1,5 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { Unbroken } from './wrapping';
 
 /** A browser would break a flag after its dashes. */
 const SHORT_FLAG = /^-\S{1,24}$/;
@@ -8,7 +9,7 @@ const SHORT_FLAG = /^-\S{1,24}$/;
 export function Prose({ text }: { text: string }): ReactNode {
   return text.split(/`([^`]+)`/).map((part, index) =>
     index % 2 === 0 ? (
-      part
+      <Unbroken key={index} text={part} />
     ) : (
       <code
         key={index}

@@ -1,6 +1,7 @@
+import { chart } from '@/test/chart';
 import { queueAndWorker } from '@/test/clients';
 import { admissionWebhook, server } from '@/test/objects';
-import { expect, heading, open, panel, test } from './fixtures';
+import { expect, heading, open, panel, rows, test } from './fixtures';
 
 test('the overview lists what no connection explains, and does not go green', async ({ page, show }) => {
   const silent = ['first', 'second'].flatMap((name) => server('bus', name, undefined));
@@ -13,4 +14,10 @@ test('the overview lists what no connection explains, and does not go green', as
   await expect(spots.getByText('bus/second', { exact: true })).toBeHidden();
   await spots.getByText('1 more').click();
   await expect(spots.getByText('bus/second', { exact: true })).toBeVisible();
+});
+
+test('the overview counts the simulated verdicts, and their rows are marked', async ({ page, show }) => {
+  await open(page, (await show(chart())).url);
+  await panel(page, 'Simulated').getByRole('link', { name: '1 verdict rests' }).click();
+  await expect(rows(page, 'Connections')).toHaveText([/^TrustedSimulated/]);
 });

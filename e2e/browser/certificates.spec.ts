@@ -68,7 +68,7 @@ test('another date is a marked projection that every page keeps', async ({ page,
   await expect(page.getByText('The date in this link cannot be read.')).toBeVisible();
 });
 
-test("a CA's rotation opens where it stands, warns off a later step, and gives a runbook", async ({
+test("a CA's rotation opens where it stands, warns off a later step, gives a runbook, and goes back", async ({
   page,
   posture,
 }) => {
@@ -94,4 +94,10 @@ test("a CA's rotation opens where it stands, warns off a later step, and gives a
   await page.getByLabel('Successor').selectOption('Yet to be made');
   await expect(page).toHaveURL(/rotation\?to=new$/);
   await expect(page.getByRole('button', { name: /Next.*Make the new CA/ })).toBeVisible();
+
+  await page.goBack();
+  await expect(page.getByLabel('Successor')).toHaveValue(next!.sha256);
+  await expect(page.getByRole('button', { name: /^Later.*6\. Drop the old CA/, expanded: true })).toBeVisible();
+  await page.goBack();
+  await expect(page.getByRole('button', { name: /4\. Reissue the certificates/, expanded: true })).toBeVisible();
 });

@@ -1,10 +1,11 @@
 import { findingPath } from '@/lib/model/paths';
 import { DAY, utcDay } from '@/lib/text/time';
+import type { FoundFinding } from '@/lib/views/finding-view';
 import { authority, leaf } from '@/test/certificates';
 import { manyWebhooks } from '@/test/many-webhooks';
 import { admissionWebhook } from '@/test/objects';
 import { copiedBy, expect, open, rows, test } from './fixtures';
-import { exported, measurePng, readSvg } from './pictures';
+import { exported, exportedDry, measurePng, readSvg } from './pictures';
 
 const LIGHT = { surface: '#ffffff', ink: '#18191c', bad: '#bd1f26' };
 const DARK = { surface: '#16171a', ink: '#e9eaec', bad: '#ff8785' };
@@ -80,33 +81,53 @@ test('a finding’s PNG holds the whole page under a stamp', async ({ page, post
   expect(Math.min(...stamp.counts, ...content.counts)).toBeGreaterThan(300);
 });
 
-test('an export has every row of a paged list, and no controls', async ({ page, show }) => {
+test('an export has every row of a paged list and no controls, in several files if need be', async ({ page, show }) => {
   const ca = authority('lapsed', { to: -1 });
-  const { url, posture } = await show([...manyWebhooks(26, { ca }), ...manyWebhooks(2, { prefix: 'well' })]);
-  await open(page, `${url}/graph`);
-  await expect(page.getByText('Expand', { exact: true }).first()).toBeAttached();
-  expect((await exported(page, 'SVG')).bytes.toString()).not.toContain('Expand');
+  const well = manyWebhooks(201, { prefix: 'well', namespaces: 201 });
+  const { url, posture } = await show([...manyWebhooks(26, { ca }), ...well]);
+  const finding = url + findingPath((await posture()).findings[0]!);
 
-  await open(page, url + findingPath((await posture()).findings[0]!));
-  await expect(rows(page, 'Connections')).toHaveCount(10);
-  const markdown = await copiedBy(page.getByRole('button', { name: 'Copy as Markdown' }));
-  expect(markdown.match(/^- Fails: /gm)).toHaveLength(26);
-  // Drawing so tall a page takes seconds, so the test reads what is handed over to be drawn, and draws nothing.
-  await page.evaluate(() => {
-    const { dataset } = document.body;
-    XMLSerializer.prototype.serializeToString = (picture) => {
-      const count = (selector: string) => (picture as Element).querySelectorAll(selector).length;
-      dataset.drawn = `${count('[aria-label=Connections] tbody tr')} rows, ${count('button')} buttons`;
-      return '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>';
-    };
-    CanvasRenderingContext2D.prototype.fillText = (text) => (dataset.written += `\n${text}`);
-    HTMLCanvasElement.prototype.toBlob = (done) => done(new Blob());
+  await test.step('the graph', async () => {
+    await open(page, `${url}/graph?verdict=trusted`);
+    await expect(page.getByText('Expand', { exact: true }).first()).toBeAttached();
+    expect((await exported(page, 'SVG')).bytes.toString()).not.toContain('Expand');
+    await page.getByRole('button', { name: /^Trusted, 201 connections/ }).press('Enter');
+    await expect(page.getByText('Page 1 of 5')).toBeVisible();
+    const { files, pictures } = await exportedDry(page, 2);
+    expect(files).toEqual([expect.stringMatching(/Z-1-of-2\.png$/), expect.stringMatching(/Z-2-of-2\.png$/)]);
+    expect(pictures.map(({ text }) => /Part \d of 2/.exec(text)?.[0])).toEqual(['Part 1 of 2', 'Part 2 of 2']);
+    expect(pictures.map(({ text }) => new Set(text.match(/well-\d+(?=\.team)/g)).size)).toEqual([200, 1]);
   });
-  await exported(page, 'PNG');
-  await expect(page.locator('body')).toHaveAttribute('data-drawn', '25 rows, 0 buttons');
-  await expect(page.locator('body')).toHaveAttribute(
-    'data-written',
-    /\nConnections affected, continued: 26 to 26\nFails · app-\d+\.team-0\.svc · /,
-  );
-  await expect(rows(page, 'Connections')).toHaveCount(10);
+
+  async function expectWholeFinding(files?: number): Promise<string> {
+    await expect(rows(page, 'Connections')).toHaveCount(10);
+    const markdown = await copiedBy(page.getByRole('button', { name: 'Copy as Markdown' }));
+    expect(markdown.match(/^- Fails: /gm)).toHaveLength(26);
+    const { pictures, lines } = await exportedDry(page, files);
+    expect(pictures).toMatchObject([{ connections: 25, buttons: 0 }]);
+    expect(lines).toMatch(/\nConnections affected, continued: 26 to 26\nFails · app-\d+\.team-0\.svc · /);
+    await expect(rows(page, 'Connections')).toHaveCount(10);
+    return lines;
+  }
+
+  await test.step('a finding with more objects than one canvas holds', async () => {
+    // A cluster with so many would take long to make, so they are added to the answer that has every row.
+    await page.route(/\/view\?.*rows=(?!25\b)/, async (route) => {
+      const json: FoundFinding = await (await route.fetch()).json();
+      const more = Array.from({ length: 4000 }, (_, index) => ({ ...json.finding.subject, name: `more-${index}` }));
+      json.objects.items.push(...more);
+      await route.fulfill({ json });
+    });
+    await open(page, finding);
+    const lines = await expectWholeFinding(2);
+    expect(lines.match(/Part \d of 2/g)).toEqual(['Part 1 of 2', 'Part 2 of 2']);
+    expect(new Set(lines.match(/more-\d+/g)).size).toBe(4000);
+    await page.unrouteAll();
+  });
+
+  await test.step('a finding that has been resolved', async () => {
+    await show(manyWebhooks(26));
+    await expect(page.getByText(/^Resolved at \d/)).toBeVisible();
+    await expectWholeFinding();
+  });
 });

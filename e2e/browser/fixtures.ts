@@ -131,6 +131,9 @@ export const atAnyTime = (logLine: string): RegExp =>
 export const axe = (page: Page): AxeBuilder =>
   new AxeBuilder({ page }).options({ resultTypes: ['violations'] }).setLegacyMode();
 
+export const isSerious = ({ impact }: { impact?: string | null }): boolean =>
+  impact === 'serious' || impact === 'critical';
+
 export const heading = (page: Page): Locator => page.getByRole('heading', { level: 1 });
 
 /** The panel with this title. */

@@ -6,7 +6,7 @@ import { foldTwins } from '@/lib/views/twins';
 import { authority, leaf } from '@/test/certificates';
 import * as kube from '@/test/objects';
 import { rescan, storeHolding } from './dashboard';
-import { atAnyTime, axe, copiedBy, expect, heading, open, panel, rows, test } from './fixtures';
+import { atAnyTime, axe, copiedBy, expect, heading, isSerious, open, panel, rows, test } from './fixtures';
 
 const ca = authority('policy-ca');
 const serving = leaf(ca, ['policy.guard.svc']);
@@ -107,6 +107,7 @@ test('the history reconstructs an incident, and one click gives its review', asy
   await expect(review.getByRole('img', { name: 'Trust graph' })).toHaveCount(2);
   await expect(review.getByRole('list', { name: 'Handshake' })).toHaveCount(2);
   await expect(review.getByRole('heading', { name: 'What mended it' })).toBeVisible();
+  expect((await axe(review).analyze()).violations.filter(isSerious)).toEqual([]);
   expect(await review.content()).not.toContain('CN=second');
 });
 
@@ -220,5 +221,6 @@ test('the report opens from a file, asks for nothing, and tells every finding', 
   for (const text of [title, atAnyTime(logLine!), 'Evidence', 'Fix']) {
     await expect(article).toContainText(text);
   }
-  for (const part of ['unknown', 'ending', 'drift']) await expect(report.locator(`#${part} td`).first()).toBeVisible();
+  for (const part of ['unknown', 'ending', 'drift', 'connections'])
+    await expect(report.locator(`#${part} td`).first()).toBeVisible();
 });

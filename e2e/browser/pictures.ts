@@ -9,6 +9,41 @@ export async function exported(page: Page, format: 'PNG' | 'SVG'): Promise<{ nam
   return { name: download.suggestedFilename(), bytes: await readFile(await download.path()) };
 }
 
+interface DryRun {
+  /** The names of the files. */
+  files: string[];
+  /** The text of each page or graph that was handed over to be drawn. */
+  pictures: { text: string; connections: number; buttons: number }[];
+  /** The lines that were written on the canvases. */
+  lines: string;
+}
+
+/** Drawing a tall picture takes seconds, so this exports a PNG with nothing drawn, and tells what would have been. */
+export async function exportedDry(page: Page, files = 1): Promise<DryRun> {
+  const seen = await page.evaluateHandle(() => {
+    const seen: Omit<DryRun, 'files'> = { pictures: [], lines: '' };
+    XMLSerializer.prototype.serializeToString = (picture) => {
+      const count = (selector: string) => (picture as Element).querySelectorAll(selector).length;
+      const [connections, buttons] = [count('[aria-label=Connections] tbody tr'), count('button')];
+      seen.pictures.push({ text: picture.textContent ?? '', connections, buttons });
+      return '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>';
+    };
+    Object.assign(CanvasRenderingContext2D.prototype, {
+      fillText: (text: string) => (seen.lines += `${text}\n`),
+      fillRect() {},
+      drawImage() {},
+    });
+    HTMLCanvasElement.prototype.toBlob = (done) => done(new Blob());
+    return seen;
+  });
+  const names: string[] = [];
+  await Promise.all([
+    page.waitForEvent('download', (download) => names.push(download.suggestedFilename()) === files),
+    page.getByRole('button', { name: 'Export as PNG' }).click(),
+  ]);
+  return { files: names.sort(), ...(await seen.jsonValue()) };
+}
+
 /** The size of a PNG in CSS pixels, and how many of its pixels have each colour, in all or between two heights. */
 export function measurePng(page: Page, png: Buffer, colours: string[], [top, bottom] = [0, Infinity]) {
   return page.evaluate(

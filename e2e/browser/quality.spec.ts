@@ -4,7 +4,7 @@ import type { Posture } from '@/lib/posture';
 import { DAY, utcDay } from '@/lib/text/time';
 import { authority, leaf } from '@/test/certificates';
 import { admissionWebhook } from '@/test/objects';
-import { axe, expect, heading, open, panel, test } from './fixtures';
+import { axe, expect, heading, isSerious, open, panel, test } from './fixtures';
 
 const withChain = ({ connections }: Posture) => connections.find(({ path }) => path.length > 0)!;
 
@@ -53,9 +53,7 @@ for (const [name, pathIn] of Object.entries(PAGES)) {
     await page.emulateMedia({ colorScheme: 'dark' });
     await expectToFit(page, name);
     const dark = await axe(page).withRules(['color-contrast', 'scrollable-region-focusable']).analyze();
-    const serious = [...light.violations, ...dark.violations].filter(
-      ({ impact }) => impact === 'serious' || impact === 'critical',
-    );
+    const serious = [...light.violations, ...dark.violations].filter(isSerious);
     expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`)).toEqual([]);
   });
 }
@@ -107,11 +105,20 @@ test('the chart of breaks takes the arrow keys, Back undoes its filter, and it s
   await expect(chart.getByRole('button', { pressed: true })).toHaveCount(0);
 });
 
-test('a print is light, keeps the scan it came from, and drops the controls', async ({ page, posture }) => {
+test('a print is light, keeps the scan it came from, drops the controls, and says what it leaves out', async ({
+  page,
+  posture,
+}) => {
   await open(page, findingPath(posture.findings[0]!));
   await page.emulateMedia({ media: 'print', colorScheme: 'dark' });
   await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(255, 255, 255)');
   await expect(page.getByText('Demo data')).toBeVisible();
   await expect(page.getByRole('navigation')).toBeHidden();
   await expect(page.getByRole('button', { name: /Copy|Rescan/ })).toHaveCount(0);
+  await expect(page.getByRole('note')).toHaveCount(0);
+
+  await open(page, '/connections');
+  await expect(page.getByRole('note')).toContainText(/only the rows that were on screen. Report, in the header/);
+  await expect(page.getByText(`1–50 of ${posture.connections.length}. The others are not printed.`)).toBeVisible();
+  await expect(page.getByLabel('Namespace')).toBeHidden();
 });

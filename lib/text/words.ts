@@ -5,6 +5,10 @@ export const figure = (n: number): string => String(n).replace(/\B(?=(\d{3})+$)/
 export const count = (n: number, singular: string, plural = `${singular}s`): string =>
   `${figure(n)} ${n === 1 ? singular : plural}`;
 
+/** `the one finding`, `both findings`, `all 1,200 findings`. */
+export const allOf = (n: number, noun: string): string =>
+  n === 1 ? `the one ${noun}` : n === 2 ? `both ${noun}s` : `all ${count(n, noun)}`;
+
 /** Marks a name or field path in a finding's prose. */
 export const code = (text: string): string => `\`${text.replaceAll('`', "'")}\``;
 

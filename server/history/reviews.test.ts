@@ -32,6 +32,7 @@ describe('the review', () => {
       `## Incident 1: ValidatingWebhookConfiguration policy lacks the CA of ${HOST}`,
       '## Every event of the span',
     ]);
+    expect(text).toContain('\n- Critical throughout\n- Incident 1: ');
     const inNamespace = (namespace: string) => trustmap.review({ since: NOW + 30 * SECOND, namespace });
     expect(inNamespace('shop')).toMatch(/## Critical throughout\n\n- Critical: .* twin lacks/);
     expect(inNamespace('guard')).not.toContain('Critical throughout');

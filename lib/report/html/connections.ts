@@ -1,21 +1,12 @@
 import { isDefined } from '@/lib/collections';
-import type { Connection, Verdict } from '@/lib/model/connection';
+import type { Connection } from '@/lib/model/connection';
 import type { Posture } from '@/lib/posture';
 import { utcDay } from '@/lib/text/time';
-import { capitalise, listOf } from '@/lib/text/words';
+import { listOf } from '@/lib/text/words';
 import { connectionRow } from '@/lib/views/rows';
 import { nameObject } from '../summary';
-import { badge, markup, name, prose, tableOf, type Markup, type MarkupContent, type MarkupTone } from './markup';
-
-export const VERDICT_TONES: Record<Verdict, MarkupTone> = {
-  fails: 'bad',
-  unverified: 'warn',
-  unknown: 'unsure',
-  plaintext: 'neutral',
-  trusted: 'good',
-};
-
-export const verdictBadge = (verdict: Verdict): Markup => badge(VERDICT_TONES[verdict], capitalise(verdict));
+import { verdictBadge } from './badges';
+import { markup, name, prose, tableOf, type MarkupContent } from './markup';
 
 export function ownerLine(owners: readonly (string | undefined)[] = []): MarkupContent {
   const teams = owners.filter(isDefined);
@@ -23,7 +14,7 @@ export function ownerLine(owners: readonly (string | undefined)[] = []): MarkupC
 }
 
 export const connectionTable = (posture: Posture, connections: readonly Connection[]): MarkupContent =>
-  tableOf(['Verdict', 'Name and client', 'Declared by', 'Why', 'Chain expires'], connections, (connection) => {
+  tableOf(['Verdict', 'Connection', 'Declared by', 'Chain expires'], connections, (connection) => {
     const { verdict, client, role, declaredBy, reason, expiresAt, simulatedBy, observed } = connectionRow(
       posture,
       connection,
@@ -31,9 +22,8 @@ export const connectionTable = (posture: Posture, connections: readonly Connecti
     const basis = simulatedBy ? 'Simulated' : observed && 'Observed';
     return [
       [verdictBadge(verdict), basis && markup`<p class="caption">${basis}</p>`],
-      markup`${name(connection.name)}<p class="muted">${client} · ${role}</p>`,
+      markup`${name(connection.name)}<p class="muted">${client} · ${role}</p>${reason && markup`<p>${prose(reason)}</p>`}`,
       [name(nameObject(declaredBy, posture)), ownerLine([connection.owner])],
-      reason && prose(reason),
       expiresAt && markup`<time>${utcDay(Date.parse(expiresAt))}</time>`,
     ];
   });

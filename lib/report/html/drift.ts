@@ -1,3 +1,4 @@
+import { isDefined } from '@/lib/collections';
 import {
   differs,
   driftRank,
@@ -10,9 +11,9 @@ import {
 } from '@/lib/model/drift';
 import { describeRef } from '@/lib/model/ref';
 import type { Posture } from '@/lib/posture';
-import { utcTime } from '@/lib/text/time';
+import { writtenBy } from '@/lib/text/history';
 import { count, listOf } from '@/lib/text/words';
-import { verdictBadge } from './connections';
+import { verdictBadge } from './badges';
 import { badge, markup, name, prose, table, type Markup, type MarkupContent } from './markup';
 
 const STATES: Partial<Record<DriftState, string>> = { missing: 'Missing', pruned: 'To be pruned' };
@@ -33,13 +34,9 @@ const side = (value: string | undefined): Markup =>
 function fieldRow({ field, class: kind, desired, live, notes, writer, ignored }: DriftField): MarkupContent[] {
   const remarks = [
     ...notes,
-    ...(writer
-      ? [
-          `Written by ${writer.name}${Date.parse(writer.time ?? '') ? ` at ${utcTime(Date.parse(writer.time ?? ''))}` : ''}.`,
-        ]
-      : []),
-    ...(ignored ? [`Ignored by ${ignored.by}${ignored.respected ? '' : ', but a sync still writes it'}.`] : []),
-  ];
+    writtenBy(writer),
+    ignored && `Ignored by ${ignored.by}${ignored.respected ? '' : ', but a sync still writes it'}.`,
+  ].filter(isDefined);
   const difference = [
     markup`<p>${CLASSES[kind]}</p>`,
     remarks.map((text) => markup`<p class="muted">${prose(text)}</p>`),

@@ -1,7 +1,7 @@
 import { unique } from '@/lib/collections';
 import type { Citation } from '@/lib/model/citation';
 import type { Connection } from '@/lib/model/connection';
-import { breaksAtSync, isForecast, type Evidence, type Finding, type Severity } from '@/lib/model/finding';
+import { breaksAtSync, isForecast, type Evidence, type Finding } from '@/lib/model/finding';
 import { partsOf, type FixPart } from '@/lib/model/fix';
 import { describeField } from '@/lib/model/ref';
 import type { Posture } from '@/lib/posture';
@@ -9,48 +9,20 @@ import { referencesOf } from '@/lib/rules';
 import { handshakeHeading } from '@/lib/text/forecast';
 import { describeOwners } from '@/lib/text/owners';
 import { capitalise, count, listOf } from '@/lib/text/words';
-import { handshakeSteps, type HandshakeStep, type StepMark } from '@/lib/views/handshake';
+import { handshakeSteps } from '@/lib/views/handshake';
 import { connectionsById } from '@/lib/views/indexes';
 import type { Twins } from '@/lib/views/twins';
 import type { Report } from '../report';
 import { nameObject, standingOf } from '../summary';
 import { describePositions, fixesOf, nameSubject, ownersOf, whoseDetails, type TwinFix } from '../twins';
-import { connectionTable, verdictBadge } from './connections';
-import { badge, markup, name, prose, type Markup, type MarkupContent, type MarkupTone } from './markup';
-
-export const SEVERITY_TONES: Record<Severity, MarkupTone> = { critical: 'bad', warning: 'warn', info: 'neutral' };
-
-const MARK_TONES: Record<StepMark['type'], MarkupTone> = {
-  broken: 'bad',
-  'would-break': 'warn',
-  expiring: 'warn',
-  unknown: 'unsure',
-  skipped: 'warn',
-  plaintext: 'neutral',
-  trusted: 'good',
-};
-
-export const severityBadge = (severity: Severity): Markup => badge(SEVERITY_TONES[severity], capitalise(severity));
+import { severityBadge, verdictBadge } from './badges';
+import { connectionTable } from './connections';
+import { handshakeList } from './handshake';
+import { markup, name, prose, type Markup, type MarkupContent } from './markup';
 
 /** Unique in the report, and safe in a link whatever the cluster is called. */
 export const anchorOf = ({ id, cluster }: Finding, { clusters }: Posture): string =>
   `${id}-${clusters.findIndex((each) => each.name === cluster)}`;
-
-/** Lets a host name, path or kind wrap between its parts before it wraps inside one. */
-const breakable = (text: string): MarkupContent =>
-  text.split(/(?<=\/)|(?=\.)|(?<=[a-z]{3})(?=[A-Z])/).map((part) => markup`<wbr>${part}`);
-
-function stepBox({ caption, name: label, details, mark }: HandshakeStep): Markup {
-  const tone = mark && MARK_TONES[mark.type];
-  return markup`<li class="${tone}"><div>
-    <p class="caption">${caption}</p>
-    ${label !== undefined && markup`<p class="name">${breakable(label)}</p>`}
-    ${details.map((detail) => markup`<p class="muted">${breakable(detail)}</p>`)}
-  </div>${mark && tone && badge(tone, mark.text)}</li>`;
-}
-
-export const handshakeList = (steps: HandshakeStep[]): Markup =>
-  markup`<ol class="handshake" aria-label="Handshake">${steps.map(stepBox)}</ol>`;
 
 function picture(posture: Posture, connection: Connection, finding: Finding): Markup {
   const total = finding.connections.length;

@@ -6,12 +6,13 @@ import type { Twins } from '@/lib/views/twins';
 import type { Report } from '../report';
 import { overviewOf, splitFindings, standingOf } from '../summary';
 import { nameSubject } from '../twins';
+import { severityBadge } from './badges';
 import { connectionTable, ownerLine } from './connections';
 import { driftPart } from './drift';
-import { anchorOf, findingArticle, severityBadge } from './finding';
+import { anchorOf, findingArticle } from './finding';
+import { documentHead } from './head';
 import { blindSpotsPart, endingPart, gapsPart, idlePart, SOON_DAYS, unknownsPart } from './lists';
-import { markup, name, tableOf, type Markup, type MarkupContent } from './markup';
-import { STYLE } from './style';
+import { factList, markup, name, tableOf, type Markup, type MarkupContent } from './markup';
 
 /** Some hundreds of printed pages. The rest are still listed. */
 const MOST_IN_FULL = 200;
@@ -82,23 +83,18 @@ function notices({ posture, projectedFrom, pin }: Report): Markup[] {
   return texts.flatMap((text) => (text ? markup`<p class="notice unsure">${text}</p>` : []));
 }
 
-/** One file with no script, which asks nothing of any server. */
 export function* html(report: Report): Generator<string> {
   const { posture, version, projectedFrom } = report;
   const { sentence, caveats } = overview(posture, projectedFrom).status;
   const title = `${listOf(posture.clusters.map((cluster) => cluster.name))} · ${moment(posture.at)}`;
   const sections = sectionsOf(report);
-  yield markup`<!doctype html>
-    <html lang="en"><head><meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-    <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>trustmap report · ${title}</title>${STYLE}</head>
+  yield markup`${documentHead(`trustmap report · ${title}`)}
     <body><header>
       <p class="muted"><b>trustmap report</b> · ${title}</p>
       <h1>${sentence}</h1>
       ${caveats.length > 0 && none(`${capitalise(listOf(caveats, { most: caveats.length }))}.`)}
       ${notices(report)}
-      <dl class="facts">${overviewOf(report).map(([label, text]) => markup`<dt>${label}</dt><dd>${text}</dd>`)}</dl>
+      ${factList(overviewOf(report))}
       <nav aria-label="Contents">${sections.map(({ id, heading }) => markup`<a href="#${id}">${heading}</a>`)}</nav>
     </header><main>\n`.html;
   for (const { id, heading, body } of sections)

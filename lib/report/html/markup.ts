@@ -1,3 +1,4 @@
+import { partsOfName } from '@/lib/text/fit';
 import { printable } from '@/lib/text/terminal';
 
 /** HTML that is safe to write out. Only `markup` makes it, so text from a cluster cannot pass for it. */
@@ -26,6 +27,12 @@ export const prose = (text: string): MarkupContent =>
   text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 0 ? part : markup`<code>${part}</code>`));
 
 export const name = (text: string): Markup => markup`<span class="name">${text}</span>`;
+
+/** Lets a name wrap between its parts before it wraps inside one. */
+export const breakable = (text: string): MarkupContent => partsOfName(text).map((part) => markup`<wbr>${part}`);
+
+export const factList = (rows: readonly (readonly [label: string, value: MarkupContent])[]): Markup =>
+  markup`<dl class="facts">${rows.map(([label, value]) => markup`<dt>${label}</dt><dd>${value}</dd>`)}</dl>`;
 
 export type MarkupTone = 'bad' | 'warn' | 'good' | 'unsure' | 'neutral';
 

@@ -16,7 +16,8 @@ export const SEQUENCE_HEADERS = ['No.', 'Noticed', 'What happened'];
 
 /** All text but that of `code` is prose, in which names stand in backticks. */
 export type Block =
-  | { type: 'heading'; level: 2 | 3 | 4; text: string }
+  | { type: 'heading'; level: 2 | 3 | 4; text: string; anchor?: string }
+  | { type: 'contents'; headings: { text: string; anchor: string }[] }
   | { type: 'text' | 'aside' | 'code'; text: string }
   | { type: 'facts'; rows: [label: string, text: string][] }
   | { type: 'list'; items: string[] }
@@ -58,4 +59,15 @@ export const rest = ({ items, total }: Sample<unknown>): Content =>
 export function section(level: 2 | 3 | 4, heading: string, ...content: Content[]): Content {
   const blocks = flattened(content);
   return blocks.length > 0 && [{ type: 'heading', level, text: heading }, ...blocks];
+}
+
+/** The content after a list of its top headings, which leads to each. */
+export function withContents(...content: Content[]): Content {
+  const blocks = flattened(content).map((block, index) =>
+    block.type === 'heading' && block.level === 2 ? { ...block, anchor: `part-${index}` } : block,
+  );
+  const headings = blocks.flatMap((block) =>
+    block.type === 'heading' && block.anchor ? { text: block.text, anchor: block.anchor } : [],
+  );
+  return [headings.length > 1 && { type: 'contents', headings }, blocks];
 }

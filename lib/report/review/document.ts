@@ -14,6 +14,7 @@ import {
   section,
   sentences,
   text,
+  withContents,
   type Content,
   type ReviewDocument,
 } from './blocks';
@@ -136,7 +137,6 @@ function spanDocument(
   const only = Object.entries({ cluster, namespace, owner, object, rule }).flatMap(([name, value]) =>
     value ? `${name} ${code(value)}` : [],
   );
-  const headings = incidents.map((incident, index) => `Incident ${index + 1}: ${titleOf(incident)}`);
   const blocks = [
     text(
       `${count(events.total, 'event was', 'events were')} recorded${only.length > 0 ? ` for ${listOf(only)}` : ''}.`,
@@ -145,15 +145,16 @@ function spanDocument(
         Date.parse(earliest) > since &&
         `The history begins at ${moment(earliest)}, and knows nothing earlier.`,
     ),
-    list(headings),
     untold > 0 &&
       aside(
         `${count(untold, 'more finding is', 'more findings are')} not told in full. Review each by itself, or narrow the span.`,
       ),
-    section(2, 'Critical throughout', findingList(standing)),
-    section(2, 'Critical when last seen', findingList(unseen)),
-    incidents.map((incident, index) => incidentBlocks(incident, headings[index] ?? '')),
-    section(2, 'Every event of the span', sequenceOf(events)),
+    withContents(
+      section(2, 'Critical throughout', findingList(standing)),
+      section(2, 'Critical when last seen', findingList(unseen)),
+      incidents.map((incident, index) => incidentBlocks(incident, `Incident ${index + 1}: ${titleOf(incident)}`)),
+      section(2, 'Every event of the span', sequenceOf(events)),
+    ),
   ];
   return { title: `Incident review: ${utcSecond(since)} to ${utcSecond(until)}`, blocks: flattened(blocks) };
 }

@@ -2,7 +2,7 @@ import { clipEnd, wrapName } from '@/lib/text/fit';
 import { capitalise } from '@/lib/text/words';
 import { layOut, NODE_HEIGHT, type PlacedNode, type RoutedEdge } from '@/lib/views/graph/layout';
 import type { Graph } from '@/lib/views/graph/model';
-import { VERDICT_TONES } from '../html/connections';
+import { VERDICT_TONES } from '../html/badges';
 import { markup, type Markup } from '../html/markup';
 
 const WIDTH = 1150;

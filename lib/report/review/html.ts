@@ -1,13 +1,13 @@
-import { handshakeList } from '../html/finding';
-import { badge, markup, prose, table, type Markup } from '../html/markup';
-import { STYLE } from '../html/style';
+import { handshakeList } from '../html/handshake';
+import { documentHead } from '../html/head';
+import { badge, factList, markup, prose, table, type Markup } from '../html/markup';
 import { SEQUENCE_HEADERS, type Block, type ReviewDocument } from './blocks';
 import { graphPicture } from './graph-picture';
 
 const OWN_STYLE = markup`<style>
 main > * + * { margin-top: 10px }
 main > h2 { margin-top: 32px; font-size: 20px } main > h3 { margin-top: 32px; padding-top: 16px; border-top: 1px solid var(--line) }
-main > h4 { margin-top: 20px; font-size: 14px; font-weight: 600; color: var(--ink) }
+main > h4 { margin-top: 20px }
 main > :last-child { margin-top: 32px }
 td:first-child { white-space: nowrap }
 pre, .handshake li { background: var(--surface) } pre { border: 1px solid var(--line) }
@@ -24,14 +24,14 @@ svg .cross { fill: var(--hue); font: 700 14px system-ui, sans-serif; text-anchor
   td + td { position: relative; padding-left: 84px } .sequence td { padding-left: 0 }
   td + td::before { content: attr(data-header); position: absolute; left: 0; font-size: 12px; color: var(--muted) }
   .sequence td::before { display: none } .sequence td:nth-child(-n+2) { display: inline-block; margin-right: 12px } }
-@media (max-width: 500px) { body { padding: 16px 12px } h1 { font-size: 20px } .facts { gap: 0 } dd + dt { margin-top: 8px } }
+@media (max-width: 500px) { body { padding: 16px 12px } h1 { font-size: 20px } main > h2 { font-size: 18px; line-height: 1.3 } }
 @media print { svg { min-width: 0 } }
 </style>`;
 
 function written(block: Block): Markup {
   switch (block.type) {
     case 'heading':
-      return markup`<h${block.level}>${prose(block.text)}</h${block.level}>`;
+      return markup`<h${block.level}${block.anchor && markup` id="${block.anchor}"`}>${prose(block.text)}</h${block.level}>`;
     case 'text':
       return markup`<p>${prose(block.text)}</p>`;
     case 'aside':
@@ -39,9 +39,11 @@ function written(block: Block): Markup {
     case 'code':
       return markup`<pre>${block.text}</pre>`;
     case 'facts':
-      return markup`<dl class="facts">${block.rows.map(([label, text]) => markup`<dt>${label}</dt><dd>${prose(text)}</dd>`)}</dl>`;
+      return factList(block.rows.map(([label, text]) => [label, prose(text)]));
     case 'list':
       return markup`<ul>${block.items.map((item) => markup`<li>${prose(item)}</li>`)}</ul>`;
+    case 'contents':
+      return markup`<ul>${block.headings.map(({ anchor, text }) => markup`<li><a href="#${anchor}">${prose(text)}</a></li>`)}</ul>`;
     case 'table':
       return table(
         block.headers,
@@ -62,12 +64,7 @@ function written(block: Block): Markup {
   }
 }
 
-/** One file with no script, which asks nothing of any server. */
 export const asHtml = ({ title, blocks }: ReviewDocument): string =>
-  markup`<!doctype html>
-    <html lang="en"><head><meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-    <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>${title}</title>${STYLE}${OWN_STYLE}</head>
+  markup`${documentHead(title, OWN_STYLE)}
     <body><main><h1>${title}</h1>
     ${blocks.map((block) => markup`${written(block)}\n`)}</main></body></html>\n`.html;

@@ -63,6 +63,8 @@ function written(block: Block): string {
       return block.rows.map(([label, text]) => `- **${label}:** ${prose(text)}`).join('\n');
     case 'list':
       return block.items.map((item) => `- ${prose(item)}`).join('\n');
+    case 'contents':
+      return written({ type: 'list', items: block.headings.map(({ text }) => text) });
     case 'table':
       return [block.headers, block.headers.map(() => '---'), ...block.rows.map((cells) => cells.map(cell))]
         .map(row)

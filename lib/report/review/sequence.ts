@@ -2,7 +2,7 @@ import type { Sample } from '@/lib/model/api';
 import { isAboutFinding, type FindingEvent, type HistoryEvent } from '@/lib/model/history';
 import { describeChange, moment, unwatched, writtenBy } from '@/lib/text/history';
 import { capitalise, listOf } from '@/lib/text/words';
-import { SEVERITY_TONES } from '../html/finding';
+import { SEVERITY_TONES } from '../html/badges';
 import { rest, sentences, type Content, type SequenceStep } from './blocks';
 
 function turnOf({ type, finding: { severity } }: FindingEvent): SequenceStep['turn'] {

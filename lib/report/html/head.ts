@@ -1,7 +1,7 @@
-import { markup } from './markup';
+import { markup, type Markup } from './markup';
 
 /** The dashboard's colours. The report has no script, so it follows the reader's system. */
-export const STYLE = markup`<style>
+const STYLE = markup`<style>
 :root { color-scheme: light dark;
   --canvas: light-dark(#f6f6f7, #0e0f11); --surface: light-dark(#fff, #16171a); --subtle: light-dark(#f1f1f3, #202125);
   --line: light-dark(#e2e2e6, #2a2c31); --ink: light-dark(#18191c, #e9eaec); --muted: light-dark(#5c5f68, #9da1aa);
@@ -18,7 +18,8 @@ header > * + *, section > * + *, article > * + *, li > * + * { margin-top: 10px 
 section, footer { margin-top: 32px }
 h1 { font-size: 26px; line-height: 1.25; letter-spacing: -.02em }
 h2 { font-size: 18px } h3 { font-size: 16px; line-height: 1.35 }
-h4, th, dt, .caption { font-size: 12px; font-weight: 500; color: var(--muted) }
+h4 { font-size: 14px; font-weight: 600 }
+th, dt, .caption { font-size: 12px; font-weight: 500; color: var(--muted) }
 article > h4 { margin-top: 16px } h4 + * { margin-top: 4px !important }
 h2, h3, h4 { break-after: avoid }
 a { color: inherit; text-decoration-color: var(--muted); text-decoration-thickness: 1px; text-underline-offset: 3px }
@@ -33,7 +34,6 @@ article, .facts { padding: 16px }
 .notice { padding: 8px 16px; background: var(--soft) }
 .facts { display: grid; grid-template-columns: max-content 1fr; gap: 4px 24px; align-items: baseline }
 table { width: 100%; border-spacing: 0; font-size: 13px }
-article table { table-layout: fixed }
 th, td { padding: 6px 12px; text-align: left; vertical-align: top } th { white-space: nowrap }
 td { border-top: 1px solid var(--line) } td p + p { margin-top: 2px } td .name { white-space: pre-line }
 ul, ol { padding-left: 20px } li + li { margin-top: 6px } li > p + p { margin-top: 0 }
@@ -54,9 +54,17 @@ tr, li, pre, .handshake { break-inside: avoid }
   .handshake div { display: flex; flex-wrap: wrap; gap: 2px 12px } .handshake div p + p { margin: 0 }
   .handshake .caption { width: 9em } }
 @media screen and (max-width: 640px) { body { padding: 16px } h1 { font-size: 22px }
-  .facts { grid-template-columns: 1fr } table, tbody, tr, td { display: block } thead, td:empty { display: none }
+  .facts { grid-template-columns: 1fr; gap: 0 } dd + dt { margin-top: 8px }
+  table, tbody, tr, td { display: block } thead, td:empty { display: none }
   tr { padding: 8px 12px } tr + tr { border-top: 1px solid var(--line) } td { padding: 2px 0; border: 0 }
   td + td + td::before { content: attr(data-header); display: block; font-size: 12px; color: var(--muted) } }
 @media print { :root { color-scheme: light; print-color-adjust: exact }
   body { max-width: none; padding: 0; background: none; zoom: .8 } nav { display: none } }
 </style>`;
+
+/** The start of a file with no script, which asks nothing of any server. */
+export const documentHead = (title: string, ownStyle?: Markup): Markup => markup`<!doctype html>
+  <html lang="en"><head><meta charset="utf-8">
+  <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+  <meta name="viewport" content="width=device-width, initial-scale=1">
+  <title>${title}</title>${STYLE}${ownStyle}</head>`;

@@ -1,53 +1,17 @@
-import { CircleCheck, CircleQuestionMark, Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ConnectionLink, ConnectionTable } from '@/components/connections/connection-table';
+import { ConnectionLink } from '@/components/connections/connection-table';
 import { usePage } from '@/components/data/use-filters';
 import { Badge, VerdictBadge } from '@/components/ui/badge';
 import { FieldRef, ObjectRef } from '@/components/ui/object-ref';
 import { AndMore, Pagination } from '@/components/ui/pagination';
 import { Panel } from '@/components/ui/panel';
 import { Prose } from '@/components/ui/prose';
-import type { Look } from '@/components/ui/tone';
 import type { Sample } from '@/lib/model/api';
 import { placeKey, refKey } from '@/lib/model/ref';
 import { count, listOf } from '@/lib/text/words';
 import type { CertificateView, RemovalRow } from '@/lib/views/certificate-view';
-import type { Reliance } from '@/lib/views/impact';
 import type { ConnectionRow } from '@/lib/views/rows';
-
-const RELIANCES: Record<Reliance, string> = {
-  presents: 'The server presents it',
-  'client-chain': "In the client certificate's chain",
-  'only-path': 'No path without it',
-  'one-of-several': 'Has a path without it',
-};
-
-const ANSWERS: Record<RemovalRow['answer'], Look> = {
-  needed: { tone: 'neutral', icon: Lock, label: 'Must stay' },
-  unsure: { tone: 'unsure', icon: CircleQuestionMark, label: 'Cannot tell' },
-  safe: { tone: 'good', icon: CircleCheck, label: 'Can leave' },
-};
-
-export function Dependents({ view: { dependents, at } }: { view: CertificateView }): ReactNode {
-  const [, setPage] = usePage();
-  return (
-    <Panel title="Connections that depend on it" note={dependents.total} flush>
-      {dependents.total === 0 ? (
-        <p className="px-4 py-3 text-muted">
-          No known connection presents it or has it on a path. A program that trustmap does not recognise may still use
-          it.
-        </p>
-      ) : (
-        <ConnectionTable
-          connections={dependents.items}
-          at={at}
-          note={{ header: 'How', className: 'w-52', cell: ({ reliance }) => RELIANCES[reliance] }}
-        />
-      )}
-      <Pagination list={dependents} onPage={setPage} />
-    </Panel>
-  );
-}
+import { REMOVAL_LOOKS } from './looks';
 
 function Obstacle({ lead, list, children }: { lead: string; list: Sample<unknown>; children: ReactNode }): ReactNode {
   if (list.total === 0) return null;
@@ -143,7 +107,7 @@ function Answer({
   return (
     <li className="grid grid-cols-1 sm:grid-cols-[6.25rem_minmax(0,2fr)_minmax(0,3fr)] gap-x-4 gap-y-1.5 px-4 py-2.5 wrap-anywhere">
       <div>
-        <Badge {...ANSWERS[answer]} />
+        <Badge {...REMOVAL_LOOKS[answer]} />
       </div>
       {where}
       <div className="space-y-2">{children}</div>
