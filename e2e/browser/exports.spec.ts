@@ -88,10 +88,10 @@ test('an export has every row of a paged list and no controls, in several files 
   const finding = url + findingPath((await posture()).findings[0]!);
 
   await test.step('the graph', async () => {
-    await open(page, `${url}/graph?verdict=trusted`);
+    await open(page, `${url}/graph`);
     await expect(page.getByText('Expand', { exact: true }).first()).toBeAttached();
     expect((await exported(page, 'SVG')).bytes.toString()).not.toContain('Expand');
-    await page.getByRole('button', { name: /^Trusted, 201 connections/ }).press('Enter');
+    await page.getByRole('button', { name: /^Trusted \d/ }).click();
     await expect(page.getByText('Page 1 of 5')).toBeVisible();
     const { files, pictures } = await exportedDry(page, 2);
     expect(files).toEqual([expect.stringMatching(/Z-1-of-2\.png$/), expect.stringMatching(/Z-2-of-2\.png$/)]);

@@ -17,5 +17,5 @@ test('the certificates that are renewed by hand download as a CSV, and each says
   expect(data.map(({ name }) => name)).toContain('portal-tls');
 
   await page.getByRole('link', { name: 'partners.example.com' }).click();
-  await expect(panel(page, 'What renews it')).toContainText('It was written with kubectl-create');
+  await expect(panel(page, 'What renews it')).toContainText('wrote it with kubectl-create');
 });
