@@ -76,6 +76,7 @@ function Signed({ view: { signed, at } }: { view: CertificateView }): ReactNode 
 function Found({ view }: { view: CertificateView }): ReactNode {
   const { certificate, row, ladders, findings, issued, at } = view;
   const { sha256, label, hasKey, selfSigned, issuedBy, simulated } = certificate;
+  const isIssuersDate = row.state !== 'in-date' && row.effectiveExpiry.certificate !== sha256;
   const pem = `/api/v1/certificates/${sha256}/pem`;
   return (
     <Page
@@ -85,6 +86,7 @@ function Found({ view }: { view: CertificateView }): ReactNode {
         <>
           <Breadcrumb href="/certificates">Certificates</Breadcrumb>
           {simulated ? <Tag>Simulated: yet to be issued</Tag> : <DateBadge state={row.state} />}
+          {isIssuersDate && <Tag>Ends with its issuer</Tag>}
           <Tag>{TYPE_LOOKS[row.type].label}</Tag>
           {selfSigned && row.type === 'leaf' && <Tag>Self-signed</Tag>}
           {hasKey && <Tag>Key is in the cluster</Tag>}

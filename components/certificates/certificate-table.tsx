@@ -70,22 +70,22 @@ function Use({ row: { connections, worstVerdict, reader } }: { row: CertificateR
 
 const OWNER_COLUMN: Column<CertificateRow> = {
   header: 'Owner',
-  className: 'w-32 stacked:basis-23 print:w-auto',
+  className: 'w-32 stacked:basis-23 print:w-26',
   cell: ({ owners }) => <Owners names={owners} />,
 };
 
 export function CertificateTable({ certificates, at }: { certificates: CertificateRow[]; at: string }): ReactNode {
   const hasOwners = certificates.some(({ owners }) => owners);
   const columns: Column<CertificateRow>[] = [
-    { header: 'Dates', className: 'w-34 print:w-32', cell: ({ state }) => <DateBadge state={state} /> },
+    { header: 'Dates', className: 'w-34 print:w-30', cell: ({ state }) => <DateBadge state={state} /> },
     { header: 'Certificate', cell: (row) => <Identity row={row} /> },
     { header: 'Stored in', className: 'stacked:grow stacked:basis-36!', cell: (row) => <Storage row={row} /> },
     ...(hasOwners ? [OWNER_COLUMN] : []),
-    { header: 'Used by', className: 'w-36 stacked:basis-23 print:w-auto', cell: (row) => <Use row={row} /> },
-    { header: 'Renewed', className: 'w-52 stacked:basis-26 print:w-auto', cell: (row) => <RenewalCell row={row} /> },
+    { header: 'Used by', className: 'w-36 stacked:basis-23 print:w-30', cell: (row) => <Use row={row} /> },
+    { header: 'Renewed', className: 'w-52 stacked:basis-26 print:w-32', cell: (row) => <RenewalCell row={row} /> },
     {
       header: 'Effective expiry',
-      className: 'w-46 stacked:basis-23 print:w-auto',
+      className: 'w-46 stacked:basis-23 print:w-32',
       cell: ({ sha256, effectiveExpiry }) => (
         <When time={effectiveExpiry.at} at={at} note={effectiveExpiry.certificate !== sha256 && ', set by an issuer'} />
       ),

@@ -6,8 +6,8 @@ import { useFilters } from '@/components/data/use-filters';
 import { DownloadLink } from '@/components/export/download-link';
 import { SearchInput, Segmented, Select, type SelectOption } from '@/components/ui/inputs';
 import { facetOptions, ListPanel } from '@/components/ui/list-panel';
-import { OwnerSelect } from '@/components/ui/owners';
 import { Page } from '@/components/ui/page';
+import { ScopeSelects } from '@/components/ui/scope-selects';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { withQuery } from '@/lib/model/paths';
 import { RENEWAL_MODES, type RenewalMode } from '@/lib/model/renewal';
@@ -47,7 +47,7 @@ export function CertificatesPage(): ReactNode {
   return (
     <Page
       title="Certificates"
-      whole="Download CSV, on the page, has every key pair, and `trustmap scan -o json` every certificate."
+      whole="The page's CSV has every key pair, and `trustmap scan -o json` every certificate."
       actions={<InventoryLink list={query.data} filters={filters.values} />}
     >
       <Loaded query={query}>
@@ -74,9 +74,7 @@ export function CertificatesPage(): ReactNode {
                     }))}
                     {...field('state')}
                   />
-                  <Select label="Cluster" all="All clusters" options={facets.cluster} {...field('cluster')} />
-                  <Select label="Namespace" all="All namespaces" options={facets.namespace} {...field('namespace')} />
-                  <OwnerSelect options={facets.owner} {...field('owner')} />
+                  <ScopeSelects facets={facets} field={field} />
                   {list.inventoryRows !== undefined && (
                     <Select
                       label="Renewed"

@@ -5,9 +5,9 @@ import { useApi } from '@/components/data/use-api';
 import { useFilters } from '@/components/data/use-filters';
 import { SearchInput, Segmented, Select } from '@/components/ui/inputs';
 import { facetOptions, ListPanel } from '@/components/ui/list-panel';
-import { OwnerSelect } from '@/components/ui/owners';
 import { Page } from '@/components/ui/page';
 import { Prose } from '@/components/ui/prose';
+import { ScopeSelects } from '@/components/ui/scope-selects';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { VERDICT_LOOKS } from '@/components/ui/tone';
 import { VERDICTS } from '@/lib/model/connection';
@@ -44,9 +44,7 @@ export function ConnectionsPage(): ReactNode {
                   options={facetOptions(VERDICTS, VERDICT_LOOKS, facets.verdict)}
                   {...field('verdict')}
                 />
-                <Select label="Cluster" all="All clusters" options={facets.cluster} {...field('cluster')} />
-                <Select label="Namespace" all="All namespaces" options={facets.namespace} {...field('namespace')} />
-                <OwnerSelect options={facets.owner} {...field('owner')} />
+                <ScopeSelects facets={facets} field={field} />
                 <Select label="Kind" all="All kinds" options={facets.role} {...field('role')} />
                 <SearchInput label="Filter by text" className="min-w-40 flex-1" {...field('q')} />
               </>

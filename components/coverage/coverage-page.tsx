@@ -5,12 +5,12 @@ import type { ReactNode } from 'react';
 import { useApi } from '@/components/data/use-api';
 import { useFilters } from '@/components/data/use-filters';
 import { Button } from '@/components/ui/button';
-import { SearchInput, Segmented, Select } from '@/components/ui/inputs';
+import { SearchInput, Segmented } from '@/components/ui/inputs';
 import { FilterBar } from '@/components/ui/list-panel';
-import { OwnerSelect } from '@/components/ui/owners';
 import { Page } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { Panel } from '@/components/ui/panel';
+import { ScopeSelects } from '@/components/ui/scope-selects';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import type { CoverageList, CoverageSelection } from '@/lib/views/coverage/list';
 import { LeafCard } from './leaf-card';
@@ -54,9 +54,7 @@ export function CoveragePage(): ReactNode {
         ) : (
           <>
             <Segmented label="Certificates" options={options} {...field('show')} value={show} />
-            <Select label="Cluster" all="All clusters" options={facets?.cluster ?? []} {...field('cluster')} />
-            <Select label="Namespace" all="All namespaces" options={facets?.namespace ?? []} {...field('namespace')} />
-            <OwnerSelect options={facets?.owner ?? []} {...field('owner')} />
+            <ScopeSelects facets={facets} field={field} />
             <SearchInput label="Filter by name or Secret" className="min-w-52 flex-1" {...field('q')} />
           </>
         )}

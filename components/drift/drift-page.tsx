@@ -7,10 +7,10 @@ import { useFilters, type Filters } from '@/components/data/use-filters';
 import { Button } from '@/components/ui/button';
 import { SearchInput, Segmented, Select } from '@/components/ui/inputs';
 import { facetOptions, FilterBar } from '@/components/ui/list-panel';
-import { OwnerSelect } from '@/components/ui/owners';
 import { Page } from '@/components/ui/page';
 import { Pagination } from '@/components/ui/pagination';
 import { Panel } from '@/components/ui/panel';
+import { ScopeSelects } from '@/components/ui/scope-selects';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { DRIFT_STATES, type DriftClass } from '@/lib/model/drift';
 import { count, figure, listOf } from '@/lib/text/words';
@@ -34,9 +34,7 @@ function Controls({ list: { facets, groupTitle }, filters: { values, field, clea
     <FilterBar clear={clear}>
       <Segmented label="State" options={facetOptions(DRIFT_STATES, STATE_LOOKS, facets.state)} {...field('state')} />
       <Select label="Effect" all="All effects" options={effects} {...field('effect')} />
-      <Select label="Cluster" all="All clusters" options={facets.cluster} {...field('cluster')} />
-      <Select label="Namespace" all="All namespaces" options={facets.namespace} {...field('namespace')} />
-      <OwnerSelect options={facets.owner} {...field('owner')} />
+      <ScopeSelects facets={facets} field={field} />
       <Select label="Tool" all="All tools" options={facets.tool} {...field('tool')} />
       <Select label="Class" all="All classes" options={classes} {...field('class')} />
       {values.group && (

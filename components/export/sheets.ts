@@ -14,7 +14,7 @@ const LINE = 18;
 /** Of Geist Mono at 12 px. */
 const CHARACTER_WIDTH = 7.2;
 /** Lines of text get this much room, however narrow the window is. */
-const TEXT_WIDTH = 1440;
+const TEXT_WIDTH = 720;
 /** Kept free of text on a sheet, for its stamp and its margins. */
 const SPARE_LINES = 8;
 

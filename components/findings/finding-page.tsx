@@ -108,7 +108,7 @@ function Found({ view, link, history }: FoundProps): ReactNode {
           <Prose text={finding.explanation} /> {history && <FirstSeen history={history} />}
         </>
       }
-      whole="PNG, on the page, saves every row."
+      whole="The page's PNG has every row."
       actions={
         <>
           {history && (

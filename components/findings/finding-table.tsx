@@ -34,6 +34,7 @@ function Clusters({ finding: { cluster, clusters, href } }: { finding: FindingRo
   );
 }
 
+/** `within` is set in the table, which has columns for the cluster and the connections. */
 function FindingSummary({ finding, within }: { finding: FindingRow; within?: string }): ReactNode {
   const { href, title, subject, accepted, lapsed, renewsAt } = finding;
   return (
@@ -48,6 +49,7 @@ function FindingSummary({ finding, within }: { finding: FindingRow; within?: str
             in <Clusters finding={finding} />
           </span>
         )}
+        {finding.connections > 1 && within === undefined && <span>{count(finding.connections, 'connection')}</span>}
         <Owners names={[finding.owner]} />
         <Renewal renewsAt={renewsAt} />
         <DriftMark href={finding.driftHref} />
@@ -98,5 +100,13 @@ export function FindingTable({ findings, at }: { findings: FindingRow[]; at: str
     },
     { header: 'Breaks', className: 'w-32', cell: ({ breaksAt }) => breaksAt && <When time={breaksAt} at={at} /> },
   ];
-  return <Table label="Findings" columns={columns.filter(isDefined)} rows={findings} rowKey={({ href }) => href} />;
+  return (
+    <Table
+      label="Findings"
+      columns={columns.filter(isDefined)}
+      rows={findings}
+      rowKey={({ href }) => href}
+      stacksIn={several ? 'half-laptop' : 'phone'}
+    />
+  );
 }

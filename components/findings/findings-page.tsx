@@ -5,8 +5,8 @@ import { useApi } from '@/components/data/use-api';
 import { useFilters } from '@/components/data/use-filters';
 import { SearchInput, Segmented, Select } from '@/components/ui/inputs';
 import { facetOptions, ListPanel } from '@/components/ui/list-panel';
-import { OwnerSelect } from '@/components/ui/owners';
 import { Page } from '@/components/ui/page';
+import { ScopeSelects } from '@/components/ui/scope-selects';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { SEVERITY_LOOKS } from '@/components/ui/tone';
 import { SEVERITIES } from '@/lib/model/finding';
@@ -35,9 +35,7 @@ export function FindingsPage(): ReactNode {
                   options={facetOptions(SEVERITIES, SEVERITY_LOOKS, facets.severity)}
                   {...field('severity')}
                 />
-                <Select label="Cluster" all="All clusters" options={facets.cluster} {...field('cluster')} />
-                <Select label="Namespace" all="All namespaces" options={facets.namespace} {...field('namespace')} />
-                <OwnerSelect options={facets.owner} {...field('owner')} />
+                <ScopeSelects facets={facets} field={field} />
                 {(facets.hurts.length > 0 || filters.values.hurts) && (
                   <Select
                     label="Hurts"

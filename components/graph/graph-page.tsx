@@ -106,7 +106,7 @@ export function GraphPage(): ReactNode {
   return (
     <Page
       wide
-      whole="SVG and PNG, on the page, have the rows of all its pages."
+      whole="The graph's SVG and PNG have every row."
       title="Trust graph"
       actions={data && data.nodes.length > 0 && <GraphExports view={data} state={state} />}
     >

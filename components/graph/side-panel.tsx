@@ -7,6 +7,7 @@ import { CodeBlock } from '@/components/ui/code-block';
 import { Link } from '@/components/ui/link';
 import { ObjectRef } from '@/components/ui/object-ref';
 import { Prose } from '@/components/ui/prose';
+import { Unbroken } from '@/components/ui/wrapping';
 import { VERDICTS, type Connection } from '@/lib/model/connection';
 import { certificatePath, connectionPath, findingPath } from '@/lib/model/paths';
 import { utcTime } from '@/lib/text/time';
@@ -113,7 +114,7 @@ function Findings({ findings: { items, total } }: Pick<FocusDetail, 'findings'>)
           <li key={`${finding.cluster}/${finding.id}`}>
             <SeverityBadge severity={finding.severity} />{' '}
             <Link href={findingPath(finding)} className="link">
-              {finding.title}
+              <Unbroken text={finding.title} />
             </Link>
           </li>
         ))}

@@ -2,8 +2,8 @@ import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useScanStatus } from '@/components/data/scan-status';
 import { Button } from '@/components/ui/button';
-import { SearchInput, Segmented, Select } from '@/components/ui/inputs';
-import { OwnerSelect } from '@/components/ui/owners';
+import { SearchInput, Segmented } from '@/components/ui/inputs';
+import { asOptions, ScopeSelects } from '@/components/ui/scope-selects';
 import { TONES, VERDICT_LOOKS } from '@/components/ui/tone';
 import { VERDICTS } from '@/lib/model/connection';
 import type { GraphView } from '@/lib/views/graph/model';
@@ -27,38 +27,19 @@ export function Toolbar({ view, state, setState }: ToolbarProps): ReactNode {
   });
   return (
     <div className="flex flex-wrap items-center gap-2 print:hidden">
-      <SearchInput
-        label="Filter by name or object"
-        value={state.q}
-        onChange={(q, options) => void setState({ q, page: null }, options)}
-        className="w-56 max-lg:grow"
-      />
       <Segmented
         label="Verdict"
         value={state.verdict}
         options={[{ value: '', label: 'All' }, ...verdicts]}
         onChange={narrow('verdict')}
       />
-      {(clusters.length > 1 || state.cluster) && (
-        <Select
-          label="Cluster"
-          all="All clusters"
-          value={state.cluster}
-          options={clusters.map(({ name }) => ({ value: name }))}
-          onChange={narrow('cluster')}
-        />
-      )}
-      <Select
-        label="Namespace"
-        all="All namespaces"
-        value={state.namespace}
-        options={(view?.namespaces ?? []).map((value) => ({ value }))}
-        onChange={narrow('namespace')}
-      />
-      <OwnerSelect
-        value={state.owner}
-        options={(view?.owners ?? []).map((value) => ({ value }))}
-        onChange={narrow('owner')}
+      <ScopeSelects
+        facets={{
+          cluster: asOptions(clusters.map(({ name }) => name)),
+          namespace: asOptions(view?.namespaces),
+          owner: asOptions(view?.owners),
+        }}
+        field={(name) => ({ value: state[name], onChange: narrow(name) })}
       />
       {state.group && (
         <Button
@@ -70,6 +51,12 @@ export function Toolbar({ view, state, setState }: ToolbarProps): ReactNode {
           <span className="max-w-[min(20rem,70vw)] truncate">Group: {view?.group ?? '…'}</span>
         </Button>
       )}
+      <SearchInput
+        label="Filter by name or object"
+        value={state.q}
+        onChange={(q, options) => void setState({ q, page: null }, options)}
+        className="min-w-52 flex-1"
+      />
     </div>
   );
 }

@@ -18,6 +18,7 @@ import { Day } from '@/components/ui/dates';
 import { Link } from '@/components/ui/link';
 import { Prose } from '@/components/ui/prose';
 import type { Look } from '@/components/ui/tone';
+import { Unbroken } from '@/components/ui/wrapping';
 import type { CertificateMention, FindingEvent, FindingMention, HistoryEvent } from '@/lib/model/history';
 import { certificatePath, findingPath, withQuery } from '@/lib/model/paths';
 import { describeChange, moment, writtenBy } from '@/lib/text/history';
@@ -49,7 +50,15 @@ export function Moment({ time }: { time: string }): ReactNode {
 }
 
 /** The history is of the present, so what it names may not be in a pin or at another date. */
-function PresentLink({ href, className, children }: { href: string; className: string; children: string }): ReactNode {
+function PresentLink({
+  href,
+  className,
+  children,
+}: {
+  href: string;
+  className: string;
+  children: ReactNode;
+}): ReactNode {
   const { pin } = useGlobalQuery();
   return (
     <Link href={href} live className={className}>
@@ -61,7 +70,7 @@ function PresentLink({ href, className, children }: { href: string; className: s
 
 export const FindingName = ({ finding, episode }: { finding: FindingMention; episode?: number }): ReactNode => (
   <PresentLink href={withQuery(findingPath(finding, finding.uid), { episode })} className="link text-ink">
-    {finding.title}
+    <Unbroken text={finding.title} />
   </PresentLink>
 );
 

@@ -11,8 +11,8 @@ import { Tag } from '@/components/ui/badge';
 import { Input, SearchInput, Select } from '@/components/ui/inputs';
 import { ListPanel } from '@/components/ui/list-panel';
 import { Notice } from '@/components/ui/notice';
-import { OwnerSelect } from '@/components/ui/owners';
 import { Page } from '@/components/ui/page';
+import { asOptions, ScopeSelects } from '@/components/ui/scope-selects';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { EVENT_GROUPS, type EventGroup, type HistoryState } from '@/lib/model/history';
 import { moment } from '@/lib/text/history';
@@ -34,8 +34,6 @@ const GROUP_LABELS: Record<EventGroup, string> = {
 };
 
 const GROUPS = EVENT_GROUPS.map((value) => ({ value, label: GROUP_LABELS[value] }));
-
-const asOptions = (values: string[]): { value: string }[] => values.map((value) => ({ value }));
 
 /** The browser's own field has no zone. This one is read as UTC, like every time on the page. */
 function TimeInput({
@@ -125,14 +123,10 @@ export function HistoryPage(): ReactNode {
             controls={
               <>
                 <Select label="Kind of event" all="All events" options={GROUPS} {...field('group')} />
-                <Select label="Cluster" all="All clusters" options={asOptions(clusters)} {...field('cluster')} />
-                <Select
-                  label="Namespace"
-                  all="All namespaces"
-                  options={asOptions(namespaces)}
-                  {...field('namespace')}
+                <ScopeSelects
+                  facets={{ cluster: asOptions(clusters), namespace: asOptions(namespaces), owner: asOptions(owners) }}
+                  field={field}
                 />
-                <OwnerSelect options={asOptions(owners)} {...field('owner')} />
                 <Select label="Rule" all="All rules" options={asOptions(rules)} {...field('rule')} />
                 <SearchInput label="Object, by its whole name" className="min-w-52 flex-1" {...field('object')} />
                 <SearchInput label="Filter by text" className="min-w-48 flex-1" {...field('q')} />

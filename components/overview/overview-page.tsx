@@ -6,6 +6,7 @@ import { useApi } from '@/components/data/use-api';
 import { IdleAcceptances } from '@/components/findings/idle-acceptances';
 import { OwnerSelect } from '@/components/ui/owners';
 import { Page } from '@/components/ui/page';
+import { asOptions } from '@/components/ui/scope-selects';
 import { Loaded } from '@/components/ui/states';
 import { SEVERITY_LOOKS, TONES, VERDICT_LOOKS, type Look } from '@/components/ui/tone';
 import { capitalise, listOf } from '@/lib/text/words';
@@ -66,13 +67,14 @@ export function OverviewPage(): ReactNode {
           title={<Headline status={overview.status} />}
           actions={
             (overview.owners.length > 0 || owner.value) && (
-              <OwnerSelect options={overview.owners.map((value) => ({ value }))} {...owner} />
+              <OwnerSelect options={asOptions(overview.owners)} {...owner} />
             )
           }
           description={
             overview.status.caveats.length > 0 && `${capitalise(listOf(overview.status.caveats, { most: 10 }))}.`
           }
         >
+          {owner.value && <p className="hidden font-medium print:block">Only for the owner {owner.value}.</p>}
           <VerdictTiles verdicts={overview.verdicts} />
           <Shortcuts overview={overview} timeline={timeline.data} />
           <div

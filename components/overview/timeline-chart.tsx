@@ -32,7 +32,7 @@ export function TimelineChart({ timeline: { at, days }, span, selected, onSelect
   // A year has too many columns to tab through, so they share one stop and the arrow keys move among them.
   const tabStop = days.find(({ day }) => day === selected) ?? days[0];
   return (
-    <div className="px-4 pt-3 pb-2">
+    <div className="break-inside-avoid px-4 pt-3 pb-2">
       <p className="mb-2 flex flex-wrap gap-x-4 text-xs text-muted">
         <span className="mr-auto max-sm:w-full">Up to {count(busiest, 'break')} a day</span>
         <span className="flex items-center gap-1.5 before:size-2 before:rounded-xs before:bg-warn-fill">

@@ -129,7 +129,7 @@ function Found({ sha256, view }: { sha256: string; view: RotationView }): ReactN
           Rotation
         </>
       }
-      whole="Download runbook, on the page, has every step."
+      whole="The page's runbook has every step."
       actions={<DownloadLink href={runbook}>Download runbook</DownloadLink>}
     >
       <Handover view={view} />

@@ -15,7 +15,7 @@ function laidOut(code: string): ReactNode {
         key={index}
         className={
           part.startsWith('-')
-            ? 'inline-block max-w-[calc(100%-4ch)] indent-0 align-top'
+            ? 'inline-block max-w-[calc(100%-var(--hang))] indent-0 align-top'
             : 'inline-block max-h-5 max-w-[32ch] overflow-clip indent-0 align-top text-ellipsis whitespace-pre text-muted print:inline print:whitespace-pre-wrap'
         }
       >
@@ -46,7 +46,12 @@ export function CodeBlock({
         aria-label={`Copy ${label}`}
         className="float-right mt-1 mr-1 -mb-1 ml-1 print:hidden"
       />
-      <pre className="px-3 py-2 font-mono text-xs leading-5 wrap-anywhere whitespace-pre-wrap [text-indent:4ch_hanging_each-line]">
+      <pre
+        className={clsx(
+          'px-3 py-2 font-mono text-xs leading-5 wrap-anywhere whitespace-pre-wrap [text-indent:var(--hang)_hanging_each-line]',
+          code.trim().includes('\n') ? '[--hang:4ch]' : '[--hang:2ch]',
+        )}
+      >
         <code>{laidOut(code.trimEnd())}</code>
       </pre>
     </div>

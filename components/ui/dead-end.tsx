@@ -1,3 +1,5 @@
+'use client';
+
 import { SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from './link';

@@ -3,6 +3,7 @@
 import type { ReactNode } from 'react';
 import { useScanStatus } from '@/components/data/scan-status';
 import { qualifiedName, type Ref } from '@/lib/model/ref';
+import { Breakable } from './wrapping';
 
 export function useSeveralClusters(): boolean {
   return (useScanStatus().status?.clusters.length ?? 0) > 1;
@@ -49,7 +50,9 @@ export function FieldRef({ object, field, within }: { object: Ref; field: string
   return (
     <div>
       <ObjectRef object={object} within={within} />
-      <p className="name text-muted">{field}</p>
+      <p className="name text-muted">
+        <Breakable text={field} />
+      </p>
     </div>
   );
 }

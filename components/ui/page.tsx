@@ -15,7 +15,7 @@ interface PageProps {
   children: ReactNode;
 }
 
-const IN_THE_REPORT = 'Report, in the header, saves every finding, connection and drifted object as one file.';
+const IN_THE_REPORT = "The dashboard's Report has every finding, connection and drifted object.";
 
 /** The actions stand beside the first line where there is room, and else after the description. */
 const BESIDE = {
@@ -36,7 +36,7 @@ export function Page({
   return (
     <div
       className={clsx(
-        'group/page mx-auto flex w-full flex-1 flex-col gap-4 px-4 sm:px-6 pt-4 pb-8 print:px-0',
+        'group/page mx-auto flex w-full flex-1 flex-col gap-4 px-4 sm:px-6 pt-4 pb-8 print:px-0 print:pb-0',
         !wide && 'max-w-[1760px]',
       )}
     >

@@ -21,7 +21,7 @@ export function Popover({ label, trigger, align = 'start', children }: PopoverPr
           align={align}
           sideOffset={6}
           collisionPadding={16}
-          className="z-50 max-h-[70vh] max-w-[min(36rem,100vw-2rem)] overflow-y-auto rounded-lg border bg-surface p-4 shadow-lg outline-none"
+          className="z-50 max-h-[70vh] max-w-[min(36rem,100vw-2rem)] overflow-y-auto rounded-lg border border-line-strong bg-surface p-4 shadow-lg outline-none"
         >
           {children}
         </Radix.Content>

@@ -28,7 +28,7 @@ const isNarrow = (column?: { className?: string }): boolean => /\bw-\d+(\s|$)/.t
 /** In a stacked row, what follows the badge and the name has its header over it, and starts in line with other rows. */
 const STACKED_CELL = {
   all: 'stacked:w-auto! stacked:p-0! stacked:empty:hidden',
-  name: 'stacked:min-w-0 stacked:grow stacked:basis-[max(16rem,100%-8rem)]',
+  name: 'stacked:min-w-0 stacked:grow stacked:basis-[max(16rem,100%-7.5rem)]',
   wide: 'stacked:min-w-0 stacked:basis-[max(12.5rem,38%)] stacked:max-sm:grow',
   narrow: 'stacked:min-w-23',
   headed: 'stacked:before:block stacked:before:caption stacked:before:content-[attr(data-header)]',
@@ -72,7 +72,7 @@ export function Table<Row>({
           {rows.map((row) => (
             <tr
               key={rowKey(row)}
-              className="break-inside-avoid border-t hover:bg-subtle/50 stacked:flex stacked:flex-wrap stacked:gap-x-5 stacked:gap-y-1.5 stacked:px-4 stacked:py-3 stacked:first:border-t-0"
+              className="break-inside-avoid border-t hover:bg-subtle/50 stacked:flex stacked:flex-wrap stacked:gap-x-4 stacked:gap-y-1.5 stacked:px-4 stacked:py-3 stacked:first:border-t-0"
             >
               {columns.map(({ header, cell }, index) => (
                 <td key={header} data-header={header} className={cellClasses[index]}>

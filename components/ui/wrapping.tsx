@@ -17,4 +17,4 @@ export const Unbroken = ({ text }: { text: string }): ReactNode =>
 
 /** Lets a name wrap between its parts before it wraps inside one. */
 export const Breakable = ({ text }: { text: string }): ReactNode =>
-  partsOfName(text).flatMap((part, index) => [<wbr key={index} />, part]);
+  partsOfName(text).map((part, index) => (index === 0 ? part : [<wbr key={index} />, part]));

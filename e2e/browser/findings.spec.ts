@@ -121,6 +121,8 @@ test('an unknown link gives reasons and a search', async ({ page }) => {
   await expect(page.getByText('The link was made for prod-us')).toBeVisible();
   await page.getByRole('button', { name: 'Search by name, host or error' }).click();
   await expect(page.getByRole('dialog', { name: 'Search' })).toBeVisible();
+  await open(page, '/nowhere');
+  await expect(heading(page)).toHaveText('No such page');
 });
 
 test('a connection shows the errors that the cluster reports about it', async ({ page, show }) => {

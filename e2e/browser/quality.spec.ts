@@ -118,7 +118,7 @@ test('a print is light, keeps the scan it came from, drops the controls, and say
   await expect(page.getByRole('note')).toHaveCount(0);
 
   await open(page, '/connections');
-  await expect(page.getByRole('note')).toContainText(/only the rows that were on screen. Report, in the header/);
+  await expect(page.getByRole('note')).toContainText(/only the rows that were on screen. The dashboard's Report has/);
   await expect(page.getByText(`1–50 of ${posture.connections.length}. The others are not printed.`)).toBeVisible();
   await expect(page.getByLabel('Namespace')).toBeHidden();
 });

@@ -82,9 +82,12 @@ export const inReadingOrder = (findings: readonly Finding[]): Finding[] =>
   findings.toSorted((a, b) => bySeverity(a, b) || isBreakingChange(b) - isBreakingChange(a));
 
 /** Findings that are told in full, and those that get one line: `info`, accepted, or already in the baseline. */
-export function splitFindings({ posture, isNew }: Report): { pressing: Twins[]; other: Twins[] } {
+export function splitFindings(
+  { posture, isNew }: Report,
+  ordered: readonly Finding[] = inReadingOrder(posture.findings),
+): { pressing: Twins[]; other: Twins[] } {
   const groups = groupBy(
-    inReadingOrder(posture.findings),
+    ordered,
     (finding) => !finding.accepted && finding.severity !== 'info' && (isNew?.(finding) ?? true),
   );
   // Twins part where the baseline has only some of them.

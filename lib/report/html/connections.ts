@@ -6,7 +6,7 @@ import { listOf } from '@/lib/text/words';
 import { connectionRow } from '@/lib/views/rows';
 import { nameObject } from '../summary';
 import { verdictBadge } from './badges';
-import { markup, name, prose, tableOf, type MarkupContent } from './markup';
+import { breakable, markup, name, prose, tableOf, type MarkupContent } from './markup';
 
 export function ownerLine(owners: readonly (string | undefined)[] = []): MarkupContent {
   const teams = owners.filter(isDefined);
@@ -23,7 +23,7 @@ export const connectionTable = (posture: Posture, connections: readonly Connecti
     return [
       [verdictBadge(verdict), basis && markup`<p class="caption">${basis}</p>`],
       markup`${name(connection.name)}<p class="muted">${client} · ${role}</p>${reason && markup`<p>${prose(reason)}</p>`}`,
-      [name(nameObject(declaredBy, posture)), ownerLine([connection.owner])],
+      [name(breakable(nameObject(declaredBy, posture))), ownerLine([connection.owner])],
       expiresAt && markup`<time>${utcDay(Date.parse(expiresAt))}</time>`,
     ];
   });

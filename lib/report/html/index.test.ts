@@ -46,3 +46,11 @@ test('a projection says that it is one', () => {
   expect(reportOf(posture)).not.toContain('projection');
   expect(reportOf(posture, { projectedFrom: '2020-01-01T00:00:00Z' })).toContain('read at 2020-01-01 00:00 UTC');
 });
+
+test('what is broken comes before what a sync would break, and both before the gaps', () => {
+  const posture = scan(kube.admissionWebhook({ bundle: authority('other').pem }));
+  const broken = { ...posture.findings[0]!, title: 'now-broken' };
+  const findings = [broken, { ...broken, id: 'sync', rule: 'drift-breaks-handshake', title: 'after-sync' }];
+  const text = reportOf({ ...posture, findings, gaps: [{ cluster: 'lab', resource: 'pods', reason: 'not-read' }] });
+  expect([...new Set(text.match(/now-broken|after-sync|not-read/g))]).toEqual(['now-broken', 'after-sync', 'not-read']);
+});

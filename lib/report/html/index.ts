@@ -28,7 +28,8 @@ const none = (text: string): Markup => markup`<p class="muted">${text}</p>`;
 
 function findingSections(report: Report): Section[] {
   const { posture } = report;
-  const { pressing, other } = splitFindings(report);
+  // As on the dashboard, what is broken comes before what a sync would break.
+  const { pressing, other } = splitFindings(report, posture.findings);
   const all = [...pressing, ...other];
   const inFull = new Set(all.slice(0, MOST_IN_FULL));
   const row = (twins: Twins): MarkupContent[] => {
@@ -56,9 +57,9 @@ function findingSections(report: Report): Section[] {
 function sectionsOf(report: Report): Section[] {
   const { posture } = report;
   return [
-    { id: 'gaps', heading: 'Not read, so the findings may be incomplete', body: gapsPart(posture) },
     ...findingSections(report),
     { id: 'acceptances', heading: IDLE_HEADING, body: idlePart(posture) },
+    { id: 'gaps', heading: 'Not read, so the findings may be incomplete', body: gapsPart(posture) },
     { id: 'unknown', heading: 'Connections that could not be judged', body: unknownsPart(posture) },
     { id: 'blind-spots', heading: 'Blind spots', body: blindSpotsPart(posture) },
     {

@@ -26,10 +26,11 @@ export const markup = (parts: TemplateStringsArray, ...values: MarkupContent[]):
 export const prose = (text: string): MarkupContent =>
   text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 0 ? part : markup`<code>${part}</code>`));
 
-export const name = (text: string): Markup => markup`<span class="name">${text}</span>`;
+export const name = (text: MarkupContent): Markup => markup`<span class="name">${text}</span>`;
 
 /** Lets a name wrap between its parts before it wraps inside one. */
-export const breakable = (text: string): MarkupContent => partsOfName(text).map((part) => markup`<wbr>${part}`);
+export const breakable = (text: string): MarkupContent =>
+  partsOfName(text).map((part, index) => (index === 0 ? part : markup`<wbr>${part}`));
 
 export const factList = (rows: readonly (readonly [label: string, value: MarkupContent])[]): Markup =>
   markup`<dl class="facts">${rows.map(([label, value]) => markup`<dt>${label}</dt><dd>${value}</dd>`)}</dl>`;
