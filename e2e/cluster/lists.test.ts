@@ -1,9 +1,12 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { unique } from '@/lib/collections';
 import { Namespace } from '@/lib/inventory/kinds/network';
 import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
+import { parseProtobuf } from '@/server/sources/cluster/protobuf';
 import { TIMING } from '@/server/sources/cluster/timing';
-import { configMap, secret } from '@/test/objects';
-import { startGateway, type Gateway } from '../lab/gateway';
+import { authority, leaf } from '@/test/certificates';
+import { configMap, secret, tlsSecret } from '@/test/objects';
+import { startGateway, type Exchange, type Gateway } from '../lab/gateway';
 import { startLab, type Lab } from '../lab/lab';
 import { waitFor } from '../lab/wait';
 import { mayRead, read, Widget, widget, widgetCrd } from './reading';
@@ -84,6 +87,73 @@ describe('lists', () => {
     expect(cluster.gaps).toMatchObject([{ resource: 'secrets', reason: expect.stringContaining('timed out') }]);
     expect(cluster.lookup(Secret, 'shop', 'login').state).toBe('not-read');
     expect(cluster.get(Namespace, undefined, 'shop')).toBeDefined();
+  });
+});
+
+describe('Secrets as protobuf', () => {
+  const inVault = { namespaces: ['vault'], kinds: [{ ...Secret, pageSize: 2 }] };
+  const types = () => unique(gateway.of('secrets').map(({ type }) => type));
+
+  test('read as they do in JSON, in every field that is kept', async () => {
+    const root = authority('root');
+    const plain = tlsSecret('vault', 'site', [leaf(root, ['site.example.com']), root]);
+    const marked = {
+      ...plain,
+      metadata: {
+        ...plain.metadata,
+        labels: { team: 'shop', empty: '' },
+        annotations: {
+          'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify(plain),
+          'example.com/note': 'équipe 🛒',
+        },
+        ownerReferences: [
+          { apiVersion: 'example.com/v1', kind: 'Widget', name: 'maker', uid: '1', controller: true },
+          { apiVersion: 'example.com/v1', kind: 'Widget', name: 'other', uid: '2', controller: false },
+        ],
+        finalizers: ['example.com/hold'],
+      },
+    };
+    const odd = secret('vault', 'odd', { empty: '', url: 'https://db.example.com:5432', ['__proto__']: 'x' });
+    await lab.applyAll([marked, odd, secret('vault', 'bare', {})]);
+    await lab.call('DELETE', '/api/v1/namespaces/vault/secrets/site');
+    const options = { kubeconfig: gateway.kubeconfig, annotations: ['example.com/note'], ...inVault };
+
+    const binary = await read(options);
+    expect(types()).toEqual(['application/vnd.kubernetes.protobuf']);
+    Object.assign(gateway, { exchanges: [], before: ({ headers }: Exchange) => (headers.accept = 'application/json') });
+    const json = await read(options);
+    expect(types()).toEqual(['application/json']);
+
+    expect(binary.list(Secret)).toStrictEqual(json.list(Secret));
+    expect(binary.list(Secret).map(({ metadata }) => metadata)).toMatchObject([
+      { name: 'bare' },
+      { name: 'odd' },
+      { deletionTimestamp: expect.any(String), annotations: { 'example.com/note': 'équipe 🛒' }, lastApplied: {} },
+    ]);
+  });
+
+  test('an empty list is no gap', async () => {
+    const cluster = await read({ kubeconfig: lab.kubeconfig, namespaces: ['kube-public'], kinds: [Secret] });
+    expect(cluster.lookup(Secret, 'kube-public', 'any').state).toBe('absent');
+  });
+
+  test("a refusal is told in the server's words", async () => {
+    const Refused = { ...Secret, lists: [{ fieldSelector: 'colour=red' }] };
+    const cluster = await read({ kubeconfig: gateway.kubeconfig, kinds: [Namespace, Refused] });
+    expect(types()).toEqual(['application/vnd.kubernetes.protobuf']);
+    expect(cluster.gaps).toMatchObject([{ reason: expect.stringContaining('field label not supported: colour') }]);
+  });
+
+  test('a list that is cut short is a gap, wherever it is cut', async () => {
+    const headers = { accept: 'application/vnd.kubernetes.protobuf' };
+    const answer = await fetch(`${gateway.address}/api/v1/namespaces/shop/secrets`, { headers });
+    const whole = Buffer.from(await answer.arrayBuffer());
+    // The envelope ends with two empty fields of two bytes each.
+    const cuts = Array.from({ length: whole.length - 4 }, (_, length) => whole.subarray(0, length));
+    expect(cuts.filter(parseProtobuf)).toEqual([]);
+    gateway.before = ({ url, response }) => url.pathname.endsWith('/secrets') && response.end(cuts.at(-1));
+    const cluster = await read({ kubeconfig: gateway.kubeconfig });
+    expect(cluster.lookup(Secret, 'shop', 'login').state).toBe('not-read');
   });
 });
 

@@ -27,10 +27,10 @@ export const widgetCrd = (version: string) => definitionOf(Widget, version);
 export const widget = (version: string, name: string, host: unknown) =>
   object(`example.com/${version}`, 'Widget', 'shop', name, { spec: { host } });
 
-export type ReadOptions = Partial<ClusterOptions> & { kinds?: readonly Kind[] };
+export type ReadOptions = Partial<ClusterOptions> & { kinds?: readonly Kind[]; annotations?: string[] };
 
-export async function open({ kinds = KINDS, ...options }: ReadOptions) {
-  const [source] = await clusterSources({ contexts: [], namespaces: [], ...options }, buildCatalog([{ reads: kinds }]));
+export async function open({ kinds = KINDS, annotations, ...options }: ReadOptions) {
+  const [source] = await clusterSources({ contexts: [], namespaces: [], ...options }, buildCatalog([{ reads: kinds, annotations }]));
   const [cluster] = await source!.read(() => {}, new AbortController().signal);
   return { source: source!, cluster: cluster! };
 }

@@ -1,13 +1,16 @@
-import { createServer, type ServerResponse } from 'node:http';
+import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import { Agent, request } from 'node:https';
 import { listen } from '@/test/servers';
 import type { Lab } from './lab';
 
 export interface Exchange {
   url: URL;
+  /** Of the request. They are passed on as `before` leaves them. */
+  headers: IncomingHttpHeaders;
   response: ServerResponse;
   status?: number;
   encoding?: string;
+  type?: string;
   /** Passes on no more of the answer, and leaves the connection open. */
   freeze(): void;
 }
@@ -20,7 +23,7 @@ export const isWatch = ({ url }: Exchange) => url.searchParams.has('watch');
 export async function startGateway(lab: Lab) {
   const agent = new Agent({ ca: lab.ca.pem, keepAlive: true });
   const server = createServer(async ({ url = '', headers }, response) => {
-    const exchange: Exchange = { url: new URL(url, lab.server), response, freeze: () => {} };
+    const exchange: Exchange = { url: new URL(url, lab.server), headers, response, freeze: () => {} };
     gateway.exchanges.push(exchange);
     await gateway.before?.(exchange);
     if (response.headersSent) return;
@@ -28,6 +31,7 @@ export async function startGateway(lab: Lab) {
     const upstream = request(lab.server + url, options, (answer) => {
       exchange.status = answer.statusCode;
       exchange.encoding = answer.headers['content-encoding'];
+      exchange.type = answer.headers['content-type'];
       exchange.freeze = () => answer.unpipe(response);
       response.writeHead(answer.statusCode!, answer.headers).flushHeaders();
       answer.on('error', () => response.destroy()).pipe(response);

@@ -40,7 +40,7 @@ const envelope = compiled(
 /** To the API server a null field is an absent one. Copies only the branches that hold a null. */
 function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return itemsWithoutNulls(value);
-  if (!isRecord(value)) return value;
+  if (!isRecord(value) || ArrayBuffer.isView(value)) return value;
   let copy: Record<string, unknown> | undefined;
   for (const key in value) {
     const stated = value[key];

@@ -21,7 +21,8 @@ const isLocked = (key: string, value: Value | undefined): boolean =>
 function bytesOf(raw: Record<string, unknown>, key: string): Buffer {
   const at = (field: string): unknown => (isRecord(raw[field]) ? raw[field][key] : undefined);
   const [plain, encoded] = raw.kind === Secret.kind ? [at('stringData'), at('data')] : [at('data'), at('binaryData')];
-  return plain === undefined ? Buffer.from(String(encoded), 'base64') : Buffer.from(String(plain));
+  if (plain !== undefined) return Buffer.from(String(plain));
+  return Buffer.isBuffer(encoded) ? encoded : Buffer.from(String(encoded), 'base64');
 }
 
 class Keyring {
@@ -43,7 +44,9 @@ class Keyring {
     if (stores.length === 0) return;
     // cert-manager writes its keystores together with the same certificates as PEM.
     const isRepeat = 'tls.crt' in data && JSON.stringify(raw.metadata).includes('cert-manager.io/certificate-name');
-    if (!isRepeat) this.locked.set(object as Holder, new Map(stores.map((key) => [key, bytesOf(raw, key)])));
+    if (isRepeat) return;
+    // Copied, since bytes from protobuf would hold on to a whole page of Secrets.
+    this.locked.set(object as Holder, new Map(stores.map((key) => [key, Buffer.from(bytesOf(raw, key))])));
   };
 
   async during(read: () => Promise<Cluster[]>): Promise<Cluster[]> {

@@ -59,9 +59,9 @@ export class Passwords {
 
   /** `besideStore`: a password that is kept with a keystore is named by that alone. */
   noticeValue(namespace: string, secret: string, key: string, read: () => Buffer, besideStore: boolean): void {
-    const id = `${namespace}/${secret}/${key}`;
     const bytes = COULD_BE_ONE.test(key) || COULD_BE_ONE.test(secret) ? read() : undefined;
     if (!bytes || bytes.length > LONGEST) return;
+    const id = `${namespace}/${secret}/${key}`;
     this.values.set(id, bytes.toString());
     if (besideStore) this.name(namespace, id);
   }

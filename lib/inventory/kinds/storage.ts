@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { compiled, fields, text, textMap } from '../fields';
+import { compiled, fields, scalar, text, textMap } from '../fields';
 import type { Kind, ObjectOf, ReadContext, ValueSite } from '../kind';
 import { readStoredValue } from '../read-value';
 import { decodeBase64, isSealed, SEALED, type Value } from '../value';
@@ -10,23 +10,31 @@ type Site = Omit<ValueSite, 'key'>;
 function readValues(
   { kind, metadata, secretType }: Site,
   context: ReadContext,
-  encoded: { field: string; values?: Record<string, string> },
+  encoded: { field: string; values?: Record<string, string | Buffer> },
   plain: Record<string, string> = {},
 ): Values {
-  const read = (key: string, value: string, bytes: Buffer | undefined): Value => {
+  const read = (key: string, bytes: Buffer): Value =>
+    readStoredValue({ kind, metadata, secretType, key }, bytes, context);
+  const readText = (key: string, value: string, bytes: Buffer | undefined): Value => {
     if (isSealed(value) && (!bytes || !value.startsWith('$'))) return SEALED;
-    if (bytes) return readStoredValue({ kind, metadata, secretType, key }, bytes, context);
+    if (bytes) return read(key, bytes);
     const message = 'is not base64, so the API server would refuse it';
     throw new z.ZodError([{ code: 'custom', path: [encoded.field, key], message }]);
   };
   const { values = {} } = encoded;
   const data: Values = {};
-  for (const key in values) data[key] = read(key, values[key] ?? '', decodeBase64(values[key] ?? ''));
-  for (const key in plain) data[key] = read(key, plain[key] ?? '', Buffer.from(plain[key] ?? ''));
+  for (const key in values) {
+    const value = values[key] ?? '';
+    data[key] = typeof value === 'string' ? readText(key, value, decodeBase64(value)) : read(key, value);
+  }
+  for (const key in plain) data[key] = readText(key, plain[key] ?? '', Buffer.from(plain[key] ?? ''));
   return data;
 }
 
-const secretFields = compiled(fields({ type: text, data: textMap, stringData: textMap }));
+/** In base64, or as the bytes that an API server sends in protobuf. */
+const encodedValues = z.record(z.string(), z.union([z.custom<Buffer>(Buffer.isBuffer), scalar]));
+
+const secretFields = compiled(fields({ type: text, data: encodedValues, stringData: textMap }));
 
 /** `stringData` is folded into `data`, as the API server does. */
 export const Secret: Kind<{ type?: string; data: Values }> = {

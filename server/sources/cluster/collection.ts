@@ -48,13 +48,13 @@ export async function* listPages(
   transport: Transport,
   collection: Collection,
   signal: AbortSignal,
-  { fromCache = false } = {},
+  { fromCache = false, prefersProtobuf = false } = {},
 ): AsyncGenerator<Page> {
   let limit = collection.kind.pageSize ?? PAGE_SIZE;
 
   async function fetchPage(token: string): Promise<RawObject> {
     try {
-      const call = { signal, silence: transport.timing.list };
+      const call = { signal, silence: transport.timing.list, prefersProtobuf };
       const start = token ? { continue: token } : fromCache && FROM_CACHE;
       return await transport.json(pathOf(collection, { limit, ...start }), call);
     } catch (error) {

@@ -1,5 +1,6 @@
 import { apiVersionOf, listPages, metadataText, watchEvents, type Collection, type RawObject } from './collection';
 import { asApiError, type ApiServerError } from './errors';
+import { hasProtobuf } from './protobuf';
 import type { Transport } from './transport';
 
 const MOST_RESTARTS = 3;
@@ -67,7 +68,8 @@ export class KindFeed {
 
   private async listOnce(signal: AbortSignal, fromCache: boolean): Promise<void> {
     const unseen = new Set(this.objects.keys());
-    for await (const { items, resourceVersion } of listPages(this.transport, this.collection, signal, { fromCache })) {
+    const options = { fromCache, prefersProtobuf: hasProtobuf(this.collection.kind) };
+    for await (const { items, resourceVersion } of listPages(this.transport, this.collection, signal, options)) {
       for (const item of items) unseen.delete(this.put(item));
       this.resourceVersion = resourceVersion;
     }

@@ -1,6 +1,5 @@
 // The library's requests open a connection each and drop the fields that its models lack. Its Watch passes over lines
 // that it cannot parse, and its informer reads only a list's first page and keeps whole objects, private keys included.
-import { isAscii } from 'node:buffer';
 import { setMaxListeners } from 'node:events';
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
@@ -14,6 +13,7 @@ import { readAtMost } from '@/server/read-stream';
 import { errorCode } from '@/server/system-error';
 import { Credentials } from './credentials';
 import { ApiServerError, asApiError, networkError, statusError } from './errors';
+import { isProtobuf, parseProtobuf, PROTOBUF } from './protobuf';
 import { proxyFor } from './proxy';
 import type { ApiServerTarget } from './target';
 import { backOff, TIMING, type Timing } from './timing';
@@ -29,6 +29,8 @@ export interface Call {
   signal: AbortSignal;
   /** How long the server may say nothing. */
   silence: number;
+  /** A server or proxy may still answer in JSON. */
+  prefersProtobuf?: boolean;
 }
 
 const tooLarge = (): ApiServerError =>
@@ -53,14 +55,13 @@ async function readAll(body: AsyncIterable<Buffer>): Promise<Buffer> {
 }
 
 function parseObject(bytes: Buffer): Record<string, unknown> | undefined {
-  // Node keeps a large Latin-1 string off the heap, and needs no decoding for it.
-  const value = parseJson(bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8'));
+  const value = isProtobuf(bytes) ? parseProtobuf(bytes) : parseJson(bytes.toString());
   return isRecord(value) ? value : undefined;
 }
 
 function expectObject(bytes: Buffer): Record<string, unknown> {
   const object = parseObject(bytes);
-  if (!object) throw new ApiServerError('server', 'the answer is not JSON from a Kubernetes API server');
+  if (!object) throw new ApiServerError('server', 'the answer is not JSON or protobuf from a Kubernetes API server');
   return object;
 }
 
@@ -114,10 +115,11 @@ export class Transport {
 
   private async *body(path: string, call: Call, encoding: 'gzip' | 'identity'): AsyncGenerator<Buffer> {
     setMaxListeners(0, call.signal);
+    const accepted = call.prefersProtobuf ? `${PROTOBUF}, application/json` : 'application/json';
     for (let isRenewed = false; ; isRenewed = true) {
       const options = await this.credentials.current(call.signal);
       try {
-        const headers = { ...options.headers, Accept: 'application/json', 'Accept-Encoding': encoding };
+        const headers = { ...options.headers, Accept: accepted, 'Accept-Encoding': encoding };
         return yield* this.exchange(path, { ...options, headers }, call);
       } catch (error) {
         if (isRenewed || asApiError(error).details.status !== 401) throw error;
