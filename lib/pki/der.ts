@@ -62,12 +62,24 @@ export class Der {
     return this.length === 1 || (this.length > 1 && this.byte(0) !== padding);
   }
 
+  /** The element with its tag and length, as a string. */
+  get encodedText(): string {
+    return this.buffer.toString('latin1', this.headerStart, this.end);
+  }
+
   text(encoding: BufferEncoding = 'latin1'): string {
     return this.buffer.toString(encoding, this.start, this.end);
   }
 
   byte(index: number): number {
     return this.buffer[this.start + index] ?? 0;
+  }
+
+  /** Whether the two have the same content. */
+  equals(other: Der): boolean {
+    if (this.length !== other.length) return false;
+    for (let index = 0; index < this.length; index++) if (this.byte(index) !== other.byte(index)) return false;
+    return true;
   }
 
   nextIs(tag: number): boolean {

@@ -74,6 +74,10 @@ function printUnlabelled({ id, value }: Attribute): string {
   return `${id}=#${tag}${bytes.length < 0x80 ? '' : `8${size.length / 2}`}${size}${bytes.toString('hex')}`;
 }
 
+const SPECIAL = /[,+"\\<>;]|^[ #]| $/g;
+
+const escaped = (value: string): string => (value.search(SPECIAL) < 0 ? value : value.replace(SPECIAL, '\\$&'));
+
 function print(attributes: Attribute[]): string {
   const labelled = ATTRIBUTES.map(() => '');
   const unlabelled: string[] = [];
@@ -85,7 +89,7 @@ function print(attributes: Attribute[]): string {
       continue;
     }
     const { label, position } = known;
-    const printed = `${label}=${value.replace(/[,+"\\<>;]|^[ #]| $/g, '\\$&')}`;
+    const printed = `${label}=${escaped(value)}`;
     // Go keeps only the last of these two, and every value of the others.
     if (id === COMMON_NAME || id === SERIAL_NUMBER) labelled[position] = value && printed;
     else labelled[position] = labelled[position] ? `${labelled[position]}+${printed}` : printed;
@@ -104,7 +108,7 @@ export function readName(name: Der, refusals: Refusals): Name {
   const commonNames = attributes.filter(({ id }) => id === COMMON_NAME).map(({ value }) => value);
   const read: Name = {
     text: print(attributes),
-    raw: name.encoded.toString('latin1'),
+    raw: name.encodedText,
     commonName: commonNames.at(-1),
     organization: attributes.find(({ id }) => id === ORGANIZATION)?.value,
   };

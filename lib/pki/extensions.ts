@@ -1,3 +1,4 @@
+import { recalling } from '@/lib/weak-cache';
 import type { Certificate, KeyUsage } from './certificate';
 import { BOOLEAN, Der, explicit, implicit, INTEGER, OBJECT_ID, OCTET_STRING, SEQUENCE } from './der';
 import { addressText, readNameConstraints, readSans, sanProblem } from './general-names';
@@ -53,9 +54,12 @@ function markUnhandled({ id, critical }: Extension, into: Certificate): void {
   if (critical) into.unhandledCriticalExtension ??= id;
 }
 
+/** Certificates with the same usages share one list. */
+const usagesIn = recalling((bits: number) => KEY_USAGES.filter((_, bit) => bits & (0x8000 >> bit)));
+
 const keyUsage: ExtensionReader = ({ value }, into) => {
   const { bytes } = required(value.bits(), 'invalid key usage');
-  into.keyUsages = KEY_USAGES.filter((_, bit) => (bytes[bit >> 3] ?? 0) & (0x80 >> (bit % 8)));
+  into.keyUsages = usagesIn(((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0));
 };
 
 const extendedKeyUsage: ExtensionReader = ({ value }, into) => {

@@ -20,15 +20,19 @@ export interface NameMatch {
 }
 
 const LABEL = /^\w[\w-]*$/;
+const HOST_NAME = /^\w[\w-]*(\.\w[\w-]*)*\.?$/;
+const ADDRESS_CHARACTERS = /^[\da-f:.[\]]+$/i;
 
-export const lowerCase = (text: string): string => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+/** Of ASCII letters only. */
+export const lowerCase = (text: string): string =>
+  text.toLowerCase() === text ? text : text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 export const hostLabels = (host: string): string[] => lowerCase(host.replace(/\.$/, '')).split('.');
 
 export const unbracketed = (host: string): string => /^\[(.+)\]$/.exec(host)?.[1] ?? host;
 
 /** The usual spelling of an IP address, which may come in brackets. */
 export function canonicalAddress(text: string): string | undefined {
-  const bytes = parseIp(unbracketed(text));
+  const bytes = ADDRESS_CHARACTERS.test(text) ? parseIp(unbracketed(text)) : undefined;
   return bytes && formatIp(bytes);
 }
 
@@ -58,12 +62,13 @@ export function matchName({ dnsNames, ipAddresses }: Names, host: string): NameM
     return san === undefined ? undefined : { san, match: 'exact' };
   }
   if (host === '' || host === '.') return undefined;
-  const labels = hostLabels(host);
-  const isValid = labels.every((label) => LABEL.test(label));
-  const spellings = [lowerCase(host), ...(isValid ? [labels.join('.')] : [])];
+  const isValid = HOST_NAME.test(host);
+  const spelled = lowerCase(host);
+  const undotted = isValid && spelled.endsWith('.') ? spelled.slice(0, -1) : spelled;
   const near = nearNames(dnsNames, host);
-  const exact = near.find((san) => spellings.includes(lowerCase(san)));
+  const exact = near.find((san) => lowerCase(san) === spelled || lowerCase(san) === undotted);
   if (exact !== undefined) return { san: exact, match: 'exact' };
+  const labels = hostLabels(host);
   const wildcard = isValid ? near.find((san) => san.startsWith('*.') && covers(san, labels)) : undefined;
   return wildcard === undefined ? undefined : { san: wildcard, match: 'wildcard' };
 }

@@ -3,7 +3,7 @@ import { trimmed } from '@/lib/collections';
 import { compact } from '@/lib/text/compact';
 import { recalling, WeakCache } from '@/lib/weak-cache';
 import { nameSignatureAlgorithm, readAlgorithm } from './algorithms';
-import type { Certificate, Name } from './certificate';
+import type { Certificate } from './certificate';
 import { asBuffer, Der, explicit, implicit, INTEGER, SEQUENCE } from './der';
 import { readName } from './distinguished-name';
 import { readExtensions } from './extensions';
@@ -30,18 +30,14 @@ export function parseCertificate(der: Uint8Array): Certificate | undefined {
 
 const sameList = recalling((_, items: string[]) => items);
 
-/** For words without spaces. */
-const sharedList = <Item extends string>(items: Item[]): Item[] => sameList(items.join(' '), items) as Item[];
-
 /** A scan holds tens of thousands of certificates, which mostly differ only in their subject, key and dates. */
 function compacted(certificate: Certificate): Certificate {
-  const { authorityKeyId, dnsNames, keyUsages, extendedKeyUsages, ipAddresses, uris, emails } = certificate;
+  const { authorityKeyId, dnsNames, extendedKeyUsages, ipAddresses, uris, emails } = certificate;
   certificate.der = keptCopy(certificate.der);
   const { commonName } = certificate.subject;
   // The common name is mostly among the SANs, and is then one string with it.
   certificate.dnsNames = dnsNames.map((name) => (name === commonName ? commonName : name));
-  certificate.keyUsages = sharedList(keyUsages);
-  certificate.extendedKeyUsages = sharedList(extendedKeyUsages);
+  certificate.extendedKeyUsages = sameList(extendedKeyUsages.join(' '), extendedKeyUsages);
   certificate.ipAddresses = trimmed(ipAddresses);
   certificate.uris = trimmed(uris);
   certificate.emails = trimmed(emails);
@@ -49,16 +45,20 @@ function compacted(certificate: Certificate): Certificate {
   return certificate;
 }
 
-const knownIssuer = recalling((_, issuer: Der) => {
-  const refusals = new Refusals();
-  return { name: readName(issuer, refusals), refusal: refusals.first };
-});
-
-function readIssuer(issuer: Der, refusals: Refusals): Name {
-  const { name, refusal } = knownIssuer(issuer.text(), issuer);
-  refusals.first ??= refusal;
-  return name;
+/** For a field that thousands of certificates have alike, with whatever Go holds against it. */
+function readOnce<Value>(read: (field: Der, refusals: Refusals) => Value): typeof read {
+  const known = recalling((_, field: Der) => {
+    const refusals = new Refusals();
+    return { value: read(field, refusals), refusal: refusals.first };
+  });
+  return (field, refusals) => {
+    const { value, refusal } = known(field.text(), field);
+    refusals.first ??= refusal;
+    return value;
+  };
 }
+
+const readIssuer = readOnce(readName);
 
 const hasTooManyNames = ({ dnsNames, ipAddresses, uris, emails }: Certificate): boolean =>
   dnsNames.length + ipAddresses.length + uris.length + emails.length > MAX_SANS;
@@ -159,18 +159,13 @@ function readSerial(serial: Der, refusals: Refusals): string {
   return serial.byte(0) === 0 && serial.length > 1 ? hex.slice(2) : hex;
 }
 
-const knownAlgorithm = recalling((_, algorithm: Der) => {
-  const refusals = new Refusals();
-  const name = refusals.attempt(() => nameSignatureAlgorithm(readAlgorithm(algorithm))) ?? 'unknown';
-  return { name, refusal: refusals.first };
-});
+const readAlgorithmName = readOnce(
+  (algorithm, refusals) => refusals.attempt(() => nameSignatureAlgorithm(readAlgorithm(algorithm))) ?? 'unknown',
+);
 
 function readSignatureAlgorithm({ algorithm, outerAlgorithm }: Outline, refusals: Refusals): string {
-  const encoded = algorithm.text();
-  if (encoded !== outerAlgorithm.text()) refusals.note("inner and outer signature algorithm identifiers don't match");
-  const { name, refusal } = knownAlgorithm(encoded, algorithm);
-  refusals.first ??= refusal;
-  return name;
+  if (!algorithm.equals(outerAlgorithm)) refusals.note("inner and outer signature algorithm identifiers don't match");
+  return readAlgorithmName(algorithm, refusals);
 }
 
 function skipUniqueIds(body: Der, refusals: Refusals): void {

@@ -52,25 +52,35 @@ const soundSection = (label: string, bytes: Buffer): PemSection => ({
   elided: false,
 });
 
-/** A class of the base64 digits would make this ten times as slow, so they are counted by decoding them. */
-const PLAIN_BLOCK = /-----BEGIN ([A-Z ]{1,40})-----\n((?:[^\n]{64}\n)*[^\n]{1,64}\n)-----END \1-----(?:\n|$)/y;
+const PLAIN_OPENING = /-----BEGIN ([A-Z ]{1,40})-----\n/y;
+/** With its line break. */
+const FULL_LINE = 65;
 
-/** Node's decoder skips what it does not know, and also takes the two URL-safe letters. */
+/** The digits are counted by decoding them, which is far quicker than matching each: Node skips what it does not know. */
 function decodeFullLines(body: string): Buffer | undefined {
+  for (let end = FULL_LINE - 1; end < body.length; end += FULL_LINE) if (body[end] !== '\n') return undefined;
+  // Node also takes the two URL-safe letters. The other is the dash, at which a body ends.
+  if (!body.endsWith('\n') || body.endsWith('\n\n') || body.includes('_')) return undefined;
   const bytes = Buffer.from(body, 'base64');
-  const digits = body.length - Math.ceil(body.length / 65);
+  const digits = body.length - Math.ceil(body.length / FULL_LINE);
   const padding = body.endsWith('==\n') ? 2 : body.endsWith('=\n') ? 1 : 0;
-  return bytes.length === (digits / 4) * 3 - padding && !body.includes('-') && !body.includes('_') ? bytes : undefined;
+  return digits > 0 && digits % 4 === 0 && bytes.length === (digits / 4) * 3 - padding ? bytes : undefined;
 }
 
 /** For a text that has nothing but blocks as programs write them, which is nearly every one. All readers agree on it. */
 export function plainSections(text: string): PemSection[] | undefined {
   const sections: PemSection[] = [];
-  for (PLAIN_BLOCK.lastIndex = 0; PLAIN_BLOCK.lastIndex < text.length;) {
-    const block = PLAIN_BLOCK.exec(text);
-    const bytes = block?.[2] && decodeFullLines(block[2]);
-    if (!block?.[1] || !bytes) return undefined;
-    sections.push(soundSection(block[1], bytes));
+  for (let start = 0; start < text.length;) {
+    PLAIN_OPENING.lastIndex = start;
+    const label = PLAIN_OPENING.exec(text)?.[1];
+    if (label === undefined) return undefined;
+    const closing = `-----END ${label}-----`;
+    const end = text.indexOf('-', PLAIN_OPENING.lastIndex);
+    start = end + closing.length + 1;
+    const isClosed = end >= 0 && text.startsWith(closing, end) && (text[start - 1] ?? '\n') === '\n';
+    const bytes = isClosed && decodeFullLines(text.slice(PLAIN_OPENING.lastIndex, end));
+    if (!bytes) return undefined;
+    sections.push(soundSection(label, bytes));
   }
   return sections;
 }

@@ -63,6 +63,7 @@ function readPem(bytes: Buffer): PkiContent | undefined {
 
 /** A value that is base64 from end to end. */
 function readEncoded(bytes: Buffer, encodingsLeft: number): PkiContent | undefined {
+  if (bytes.length < (MIN_BYTES * 4) / 3) return undefined;
   if (!/^\s*[A-Za-z\d+/]{32}/.test(bytes.toString('latin1', 0, MIN_BYTES))) return undefined;
   const text = bytes.toString('latin1');
   if (/[^A-Za-z\d+/=\s]/.test(text)) return undefined;

@@ -1,4 +1,4 @@
-import { isRecord, type NonEmpty, trimmed } from '@/lib/collections';
+import { type NonEmpty, trimmed } from '@/lib/collections';
 import { describeRef, type Place, type Ref } from '@/lib/model/ref';
 import type { Certificate } from '@/lib/pki/certificate';
 import { certificatesHeldBy, isPkiContent, type PkiContent } from '@/lib/pki/content';
@@ -71,25 +71,32 @@ export const yieldsNothing = (stored: Stored): stored is Stored<PkiContent> =>
 
 const NOT_CONTENT = new Set(['metadata', 'position']);
 
+interface PkiSearch {
+  ref: Ref;
+  path: (string | number)[];
+  found: Stored<PkiContent>[];
+}
+
+function searchField(search: PkiSearch, step: string | number, node: unknown): void {
+  if (typeof node !== 'object' || node === null) return;
+  const { ref, path, found } = search;
+  path.push(step);
+  if (Array.isArray(node)) for (let index = 0; index < node.length; index++) searchField(search, index, node[index]);
+  else {
+    const fields = node as Record<string, unknown>;
+    const { type } = fields;
+    const content = type === 'config' && Array.isArray(fields.entries) ? fields.material : node;
+    if (type !== undefined && isPkiContent(content)) found.push(storedAt(ref, path, content));
+    else if (content === node && type !== 'digest') for (const key in fields) searchField(search, key, fields[key]);
+  }
+  path.pop();
+}
+
 /** Every certificate or key that an object holds, in any field that intake kept. */
 export function pkiValuesIn(cluster: Cluster, object: KubeObject): Stored<PkiContent>[] {
-  const ref = cluster.ref(object);
-  const found: Stored<PkiContent>[] = [];
-  const path: (string | number)[] = [];
-  const visit = (step: string | number, node: unknown): void => {
-    if (typeof node !== 'object' || (path.length === 0 && NOT_CONTENT.has(String(step)))) return;
-    path.push(step);
-    const content = isRecord(node) && node.type === 'config' && Array.isArray(node.entries) ? node.material : node;
-    if (isPkiContent(content)) found.push(storedAt(ref, path, content));
-    else descend(content);
-    path.pop();
-  };
-  const descend = (node: unknown): void => {
-    if (Array.isArray(node)) node.forEach((item, index) => visit(index, item));
-    else if (isRecord(node) && node.type !== 'digest') for (const key in node) visit(key, node[key]);
-  };
-  descend(object);
-  return trimmed(found);
+  const search: PkiSearch = { ref: cluster.ref(object), path: [], found: [] };
+  for (const key in object) if (!NOT_CONTENT.has(key)) searchField(search, key, object[key as keyof KubeObject]);
+  return trimmed(search.found);
 }
 
 /** A certificate file and the key file that goes with it. They can be one file. */

@@ -48,8 +48,9 @@ function sharesNameAndKey(a: Certificate, b: Certificate): boolean {
 /** Go's test for a loop. It gives up at the first twin that has SANs where the candidate has none, or the reverse. */
 function isInPath(candidate: Certificate, path: Certificate[]): boolean {
   const { rawSans, hasSanExtension } = candidate;
-  const twins = path.filter((seen) => sharesNameAndKey(seen, candidate));
-  const decisive = twins.find((twin) => twin.rawSans === rawSans || twin.hasSanExtension !== hasSanExtension);
+  const decisive = path.find(
+    (seen) => sharesNameAndKey(seen, candidate) && (seen.rawSans === rawSans || seen.hasSanExtension !== hasSanExtension),
+  );
   return decisive?.hasSanExtension === hasSanExtension;
 }
 

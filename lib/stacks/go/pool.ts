@@ -1,13 +1,5 @@
 import { groupBy, uniqueBy } from '@/lib/collections';
-import type { Certificate } from '@/lib/pki/certificate';
-
-/** Certificates as Go's `CertPool` holds them: once each, in order, and without those that it refuses to parse. */
-export interface CertPool {
-  has(certificate: Certificate): boolean;
-  /** Those with the issuer's name, in the order that Go tries them. */
-  candidatesFor(child: Certificate): Certificate[];
-  refusedCandidatesFor(child: Certificate): Certificate[];
-}
+import type { Certificate, Name } from '@/lib/pki/certificate';
 
 function keyIdDistance({ authorityKeyId }: Certificate, { subjectKeyId }: Certificate): number {
   if (authorityKeyId === subjectKeyId) return 0;
@@ -17,20 +9,31 @@ function keyIdDistance({ authorityKeyId }: Certificate, { subjectKeyId }: Certif
 /** A presented chain is this short, and is searched only a few times. */
 const MOST_UNINDEXED = 8;
 
-function bySubject(certificates: readonly Certificate[]): (subject: string) => Certificate[] {
-  if (certificates.length <= MOST_UNINDEXED) return (raw) => certificates.filter(({ subject }) => subject.raw === raw);
-  const index = groupBy(certificates, ({ subject }) => subject.raw);
-  return (raw) => index.get(raw) ?? [];
-}
+/** Certificates as Go's `CertPool` holds them: once each, in order, and without those that it refuses to parse. */
+export class CertPool {
+  private readonly certificates: readonly Certificate[];
+  private readonly bySubject?: Map<string, Certificate[]>;
 
-export function createCertPool(certificates: readonly Certificate[]): CertPool {
-  const named = bySubject(certificates.length < 2 ? certificates : uniqueBy(certificates, ({ sha256 }) => sha256));
-  return {
-    has: ({ sha256, subject, refusal }) => !refusal && named(subject.raw).some((one) => one.sha256 === sha256),
-    candidatesFor(child) {
-      const usable = named(child.issuer.raw).filter(({ refusal }) => !refusal);
-      return usable.length < 2 ? usable : usable.sort((a, b) => keyIdDistance(child, a) - keyIdDistance(child, b));
-    },
-    refusedCandidatesFor: (child) => named(child.issuer.raw).filter(({ refusal }) => refusal),
-  };
+  constructor(certificates: readonly Certificate[]) {
+    this.certificates = certificates.length < 2 ? certificates : uniqueBy(certificates, ({ sha256 }) => sha256);
+    if (certificates.length > MOST_UNINDEXED) this.bySubject = groupBy(this.certificates, ({ subject }) => subject.raw);
+  }
+
+  has({ sha256, subject, refusal }: Certificate): boolean {
+    return !refusal && this.mayBeNamed(subject).some((one) => one.sha256 === sha256);
+  }
+
+  /** Those with the issuer's name, in the order that Go tries them. */
+  candidatesFor(child: Certificate): Certificate[] {
+    const usable = this.mayBeNamed(child.issuer).filter((one) => !one.refusal && one.subject.raw === child.issuer.raw);
+    return usable.length < 2 ? usable : usable.sort((a, b) => keyIdDistance(child, a) - keyIdDistance(child, b));
+  }
+
+  refusedCandidatesFor({ issuer }: Certificate): Certificate[] {
+    return this.mayBeNamed(issuer).filter((one) => one.refusal && one.subject.raw === issuer.raw);
+  }
+
+  private mayBeNamed({ raw }: Name): readonly Certificate[] {
+    return this.bySubject ? (this.bySubject.get(raw) ?? []) : this.certificates;
+  }
 }

@@ -5,12 +5,15 @@ import { memoize } from '@/lib/weak-cache';
 import { policyFailure } from '../policies';
 import type { Verification, VerifyRequest } from '../verification';
 import { buildPaths, continuePath, ownFault, type PathError, type Search } from './paths';
-import { createCertPool } from './pool';
+import { CertPool } from './pool';
 import { hasUnknownKey, MAX_RSA_BITS, rsaKeyProblem } from './signature';
 
 type GoObjection = Omit<PathError, 'path'>;
 
-const rootPool = memoize(createCertPool);
+const sharedPool = memoize((roots: readonly Certificate[]) => new CertPool(roots));
+
+/** A lone root mostly comes in a list that was made for one verification. */
+const rootPool = (roots: readonly Certificate[]): CertPool => (roots.length > 1 ? sharedPool(roots) : new CertPool(roots));
 
 /** What Go 1.25 makes of a presented chain: the valid paths, or the first error. */
 export function verify(request: VerifyRequest): Verification {
@@ -21,7 +24,7 @@ export function verify(request: VerifyRequest): Verification {
 function pathsOrError(request: VerifyRequest): NonEmpty<Certificate[]> | PathError {
   const [leaf, ...rest] = request.chain;
   if (!leaf) throw new RangeError('A presented chain has at least one certificate.');
-  const search: Search = { roots: rootPool(request.roots), intermediates: createCertPool(rest), at: request.at };
+  const search: Search = { roots: rootPool(request.roots), intermediates: new CertPool(rest), at: request.at };
 
   const fault = presentationFault(request) ?? leafFault(leaf, request);
   if (fault) return { ...fault, path: continuePath([leaf], search) };
