@@ -1,5 +1,4 @@
 import { groupBy } from '@/lib/collections';
-import { intendedLeaf } from '@/lib/inventory/stored/key-pair';
 import { storeOf } from '@/lib/inventory/stored/store';
 import { refKey, type Ref } from '@/lib/model/ref';
 import type { Certificate } from '@/lib/pki/certificate';
@@ -15,5 +14,5 @@ const pairsBySecret = worldIndex(({ inventory }) =>
 /** The certificate that a Secret holds together with its key. */
 export function leafStoredIn(world: World, secret: Ref): Certificate | undefined {
   const pairs = pairsBySecret(world, refKey(secret));
-  return pairs && intendedLeaf(pairs.find(({ certificate }) => certificate.key === 'tls.crt') ?? pairs[0]);
+  return pairs && (pairs.find(({ certificate }) => certificate.key === 'tls.crt') ?? pairs[0]).leaf;
 }

@@ -31,6 +31,7 @@ export class Cluster {
   /** Set while its API server is away: the objects are those known at this time. */
   staleSince?: string;
   private readonly shelves = new Map<string, Shelf>();
+  private sortedKinds: readonly Kind[] | undefined = undefined;
   private readonly gapsByKey = new Map<string, Gap>();
 
   constructor(
@@ -51,12 +52,7 @@ export class Cluster {
   /** Returns whether anything changed. An equal object keeps the old one's identity, and with it its caches. */
   upsert(kind: Kind, object: KubeObject): boolean {
     const { namespace, name } = object.metadata;
-    const shelf = getOrCreate(this.shelves, kindKey(kind), (): Shelf => ({
-      kind,
-      byNamespace: new Map(),
-      sorted: new Map(),
-      revision: 0,
-    }));
+    const shelf = this.shelves.get(kindKey(kind)) ?? this.addShelf(kind);
     const objects = getOrCreate(shelf.byNamespace, namespace ?? '', () => new Map<string, KubeObject>());
     const before = objects.get(name);
     if (before && isDeepStrictEqual(before, object)) return false;
@@ -127,14 +123,14 @@ export class Cluster {
   }
 
   /** The kinds that have or had objects, in order of name. */
-  kinds(): Kind[] {
-    return [...this.shelves].sort(([a], [b]) => compareText(a, b)).map(([, { kind }]) => kind);
+  kinds(): readonly Kind[] {
+    return (this.sortedKinds ??= [...this.shelves].sort(([a], [b]) => compareText(a, b)).map(([, { kind }]) => kind));
   }
 
   /** The object that a reference names. References carry no group, so the first kind of that name that has it wins. */
   find({ kind, namespace, name }: Omit<Ref, 'cluster'>): KubeObject | undefined {
-    for (const shelf of this.shelves.values()) {
-      const object = shelf.kind.kind === kind ? shelf.byNamespace.get(namespace ?? '')?.get(name) : undefined;
+    for (const each of this.kinds()) {
+      const object = each.kind === kind ? this.get(each, namespace, name) : undefined;
       if (object) return object;
     }
     return undefined;
@@ -180,6 +176,13 @@ export class Cluster {
       copy.shelves.set(key, { kind, byNamespace: new Map(objects), sorted: new Map(sorted), revision: 0 });
     }
     return copy;
+  }
+
+  private addShelf(kind: Kind): Shelf {
+    const shelf: Shelf = { kind, byNamespace: new Map(), sorted: new Map(), revision: 0 };
+    this.shelves.set(kindKey(kind), shelf);
+    this.sortedKinds = undefined;
+    return shelf;
   }
 
   private changed(shelf: Shelf, namespace: string | undefined): void {

@@ -15,6 +15,11 @@ export class FollowedCluster {
   private readonly whole = new Signal();
   private readonly reading = new Signal();
   private readonly shelves = new Map<string, { kind: Kind; signal: Signal; revision: number }>();
+  /** One for all readers, since any change makes it ask again. */
+  private readonly kinds = new Cell(() => {
+    this.whole.note();
+    return this.current.kinds();
+  }, sameObjects);
   private seen: { revision: number; reading: unknown };
 
   constructor(private current: Cluster) {
@@ -56,13 +61,12 @@ export class FollowedCluster {
   }
 
   /** Each is asked again after a change, and its reader is disturbed only if the answer is another. */
-  private questions(): Pick<Cluster, 'get' | 'list' | 'namespacesOf' | 'kinds' | 'find'> {
+  private questions(): Pick<Cluster, 'get' | 'list' | 'namespacesOf' | 'kinds'> {
     return {
       get: (kind, namespace, name) => this.ask(this.signalOf(kind), (cluster) => cluster.get(kind, namespace, name)),
       list: (kind, namespace) => this.ask(this.signalOf(kind), (cluster) => cluster.list(kind, namespace)),
       namespacesOf: (kind) => this.ask(this.signalOf(kind), (cluster) => cluster.namespacesOf(kind)),
-      kinds: () => this.ask(this.whole, (cluster) => cluster.kinds()),
-      find: (ref) => this.ask(this.whole, (cluster) => cluster.find(ref)),
+      kinds: () => this.kinds.get(),
     };
   }
 

@@ -1,8 +1,8 @@
 // The certificates that a cluster stores together with their keys.
 import { uniqueBy } from '@/lib/collections';
 import type { Cluster } from '@/lib/inventory/cluster';
-import { intendedLeaf, keysOf } from '@/lib/inventory/stored/key-pair';
-import { allHoldings, type Store } from '@/lib/inventory/stored/store';
+import { keysOf } from '@/lib/inventory/stored/key-pair';
+import { objectStores, type ObjectStore, type StoredPair } from '@/lib/inventory/stored/store';
 import { certificatesIn, type KeyPair, type Stored } from '@/lib/inventory/stored/value';
 import type { Certificate } from '@/lib/pki/certificate';
 import { perItem } from '@/lib/tracking/reuse';
@@ -26,13 +26,13 @@ function hasItsKey({ key }: KeyPair, leaf: Certificate): boolean {
   return !isBlank && !leaf.isCA && certificatesIn(key).length === 0;
 }
 
-function ofPair(pair: KeyPair): Keyed[] {
-  const certificate = intendedLeaf(pair);
+function ofPair(pair: StoredPair): Keyed[] {
+  const certificate = pair.leaf;
   return certificate && hasItsKey(pair, certificate) ? [{ stored: pair.certificate, key: pair.key, certificate }] : [];
 }
 
 /** Pairs know only a Secret's files, and one key in each. A keystore has more, and a Route has its own fields. */
-const inOneObject = perItem((_: Cluster, { pairs, pkiValues }: Pick<Store, 'pairs' | 'pkiValues'>): Keyed[] => {
+const inOneObject = perItem((_: Cluster, { pairs, pkiValues }: ObjectStore): Keyed[] => {
   const paired = pairs.flatMap(ofPair);
   const unpaired = new Map(pkiValues.flatMap((key) => fingerprintsIn(key).map((fingerprint) => [fingerprint, key])));
   for (const { certificate } of paired) unpaired.delete(certificate.publicKey.fingerprint);
@@ -50,4 +50,4 @@ const inOneObject = perItem((_: Cluster, { pairs, pkiValues }: Pick<Store, 'pair
 
 /** One for each object and certificate. Those that the simulator only describes are left out. */
 export const keyedCertificates = (cluster: Cluster): Keyed[] =>
-  allHoldings(cluster).flatMap((holdings) => inOneObject(cluster, holdings));
+  objectStores(cluster).flatMap((store) => inOneObject(cluster, store));

@@ -6,7 +6,6 @@ import type { Rotating } from '@/lib/facts/rotating';
 import { renewalTime } from '@/lib/facts/upkeep';
 import { perWorldAndName, type World } from '@/lib/handshakes/world';
 import { writersOf } from '@/lib/handshakes/writers';
-import { liveObject } from '@/lib/inventory/live-object';
 import { pathOf } from '@/lib/inventory/paths';
 import type { Stored } from '@/lib/inventory/stored/value';
 import type { Ref } from '@/lib/model/ref';
@@ -33,7 +32,7 @@ const readersOf = reused(readersIn);
 function claimFor(world: World, { place }: Stored, certificate: Certificate, systems: readonly Renewing[]): Claimed[] {
   const { ref, field } = place;
   const cluster = world.cluster(ref.cluster);
-  const object = liveObject(cluster, ref);
+  const object = cluster.find(ref);
   if (!object) return [];
   const lastWriter = writerOf(object, pathOf(field), world.gitOps);
   const writer = writersOf(world, ref).find(({ runsOnce }) => !runsOnce);

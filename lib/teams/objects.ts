@@ -7,7 +7,6 @@ import type { World } from '@/lib/handshakes/world';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { secretMadeBy, type SecretMaker } from '@/lib/inventory/kinds/secret-makers';
 import { Secret } from '@/lib/inventory/kinds/storage';
-import { liveObject } from '@/lib/inventory/live-object';
 import type { KubeObject } from '@/lib/inventory/object';
 import { localKey, refKey, type Ref } from '@/lib/model/ref';
 
@@ -49,8 +48,8 @@ export class KnownObjects {
     const cluster = this.world.inventory.find(({ name }) => name === ref.cluster);
     if (!cluster) return undefined;
     return cluster.origin.isRepository
-      ? (this.renderedAs(ref)?.object ?? liveObject(cluster, ref))
-      : (liveObject(cluster, ref) ?? this.renderedAs(ref)?.object);
+      ? (this.renderedAs(ref)?.object ?? cluster.find(ref))
+      : (cluster.find(ref) ?? this.renderedAs(ref)?.object);
   }
 
   applierOf(ref: Ref, object: KubeObject): Applier | undefined {

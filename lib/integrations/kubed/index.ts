@@ -1,7 +1,6 @@
 import type { Integration } from '@/lib/facts/integration';
 import { citing } from '@/lib/facts/kit/cite';
 import { copiedBy, type Renewing } from '@/lib/facts/renewing';
-import { liveObject } from '@/lib/inventory/live-object';
 
 const ORIGIN = 'kubed.appscode.com/origin';
 const LABEL = 'Config Syncer';
@@ -11,7 +10,7 @@ const renewing: Renewing = ({ cluster, object, ref }) => {
   const [namespace, name] = ['namespace', 'name'].map((part) => object.metadata.labels?.[`${ORIGIN}.${part}`]);
   if (!name) return undefined;
   const source = { ...ref, namespace, name };
-  return copiedBy(LABEL, 'order', namespace !== ref.namespace && liveObject(cluster, source) ? source : undefined);
+  return copiedBy(LABEL, 'order', namespace !== ref.namespace && cluster.find(source) ? source : undefined);
 };
 
 export const kubed: Integration = {

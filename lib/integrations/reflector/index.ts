@@ -3,7 +3,6 @@ import { citing } from '@/lib/facts/kit/cite';
 import { pulledClaim, pulledCopies, type Copier } from '@/lib/facts/kit/copier';
 import { copyTasks, namespacePatterns, type Pushing } from '@/lib/facts/kit/copy-tasks';
 import type { Renewing } from '@/lib/facts/renewing';
-import { liveObject } from '@/lib/inventory/live-object';
 
 const PREFIX = 'reflector.v1.k8s.emberstack.com';
 const copier: Copier = {
@@ -26,7 +25,7 @@ const pushing: Pushing = (annotations) => {
 
 const renewing: Renewing = (held) => {
   const claim = pulledClaim(held, copier);
-  const source = claim?.copyOf && liveObject(held.cluster, claim.copyOf);
+  const source = claim?.copyOf && held.cluster.find(claim.copyOf);
   if (!claim || !source || source.metadata.annotations?.[copier.allowed]?.toLowerCase() === 'true') return claim;
   return { ...claim, renewed: 'by-hand', reason: 'Its source does not allow reflection, so the copy stays as it is.' };
 };

@@ -38,20 +38,21 @@ function pairsIn(cluster: Cluster, secret: Secret, pkiValues: Stored[]): StoredP
   return pairsAmong(files).map((pair) => ({ certificate: pair.certificate, key: pair.key, leaf: intendedLeaf(pair) }));
 }
 
-type Holdings = Pick<Store, 'pkiValues' | 'pairs'>;
+/** The part of a store that one object holds. */
+export type ObjectStore = Pick<Store, 'pkiValues' | 'pairs'>;
 
-function holdingsOf(cluster: Cluster, object: KubeObject): Holdings | undefined {
+function objectStoreOf(cluster: Cluster, object: KubeObject): ObjectStore | undefined {
   const pkiValues = pkiValuesIn(cluster, object);
   if (pkiValues.length === 0) return undefined;
   return { pkiValues, pairs: object.kind === Secret.kind ? pairsIn(cluster, object as Secret, pkiValues) : [] };
 }
 
-/** An object's holdings keep their identity for as long as it does. */
-export const allHoldings = fromEveryObject(perItem(holdingsOf));
+/** Each keeps its identity for as long as its object does. */
+export const objectStores = fromEveryObject(perItem(objectStoreOf));
 
 export const storeOf = perRevision((cluster): Store => {
-  const holdings = allHoldings(cluster);
-  const pkiValues = holdings.flatMap((holding) => holding.pkiValues);
+  const parts = objectStores(cluster);
+  const pkiValues = parts.flatMap((part) => part.pkiValues);
   const certificates: Store['certificates'] = new Map();
   for (const stored of pkiValues) {
     for (const certificate of stored.value.certificates) {
@@ -60,7 +61,7 @@ export const storeOf = perRevision((cluster): Store => {
       else if (entry.storedIn.at(-1) !== stored) entry.storedIn.push(stored);
     }
   }
-  const pairs = holdings.flatMap((holding) => holding.pairs);
+  const pairs = parts.flatMap((part) => part.pairs);
   for (const pair of pairs) {
     const entry = pair.leaf && certificates.get(pair.leaf.sha256);
     if (entry?.leafOf) entry.leafOf.push(pair);
