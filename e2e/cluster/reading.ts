@@ -30,7 +30,10 @@ export const widget = (version: string, name: string, host: unknown) =>
 export type ReadOptions = Partial<ClusterOptions> & { kinds?: readonly Kind[]; annotations?: string[] };
 
 export async function open({ kinds = KINDS, annotations, ...options }: ReadOptions) {
-  const [source] = await clusterSources({ contexts: [], namespaces: [], ...options }, buildCatalog([{ reads: kinds, annotations }]));
+  const [source] = await clusterSources(
+    { contexts: [], namespaces: [], ...options },
+    buildCatalog([{ reads: kinds, annotations }]),
+  );
   const [cluster] = await source!.read(() => {}, new AbortController().signal);
   return { source: source!, cluster: cluster! };
 }

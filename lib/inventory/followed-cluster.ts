@@ -61,12 +61,13 @@ export class FollowedCluster {
   }
 
   /** Each is asked again after a change, and its reader is disturbed only if the answer is another. */
-  private questions(): Pick<Cluster, 'get' | 'list' | 'namespacesOf' | 'kinds'> {
+  private questions(): Pick<Cluster, 'get' | 'list' | 'namespacesOf' | 'kinds' | 'find'> {
     return {
       get: (kind, namespace, name) => this.ask(this.signalOf(kind), (cluster) => cluster.get(kind, namespace, name)),
       list: (kind, namespace) => this.ask(this.signalOf(kind), (cluster) => cluster.list(kind, namespace)),
       namespacesOf: (kind) => this.ask(this.signalOf(kind), (cluster) => cluster.namespacesOf(kind)),
       kinds: () => this.kinds.get(),
+      find: (ref) => new Cell(() => Cluster.prototype.find.call(this.view, ref), sameObjects).get(),
     };
   }
 

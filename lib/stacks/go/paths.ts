@@ -49,7 +49,8 @@ function sharesNameAndKey(a: Certificate, b: Certificate): boolean {
 function isInPath(candidate: Certificate, path: Certificate[]): boolean {
   const { rawSans, hasSanExtension } = candidate;
   const decisive = path.find(
-    (seen) => sharesNameAndKey(seen, candidate) && (seen.rawSans === rawSans || seen.hasSanExtension !== hasSanExtension),
+    (seen) =>
+      sharesNameAndKey(seen, candidate) && (seen.rawSans === rawSans || seen.hasSanExtension !== hasSanExtension),
   );
   return decisive?.hasSanExtension === hasSanExtension;
 }

@@ -13,7 +13,8 @@ type GoObjection = Omit<PathError, 'path'>;
 const sharedPool = memoize((roots: readonly Certificate[]) => new CertPool(roots));
 
 /** A lone root mostly comes in a list that was made for one verification. */
-const rootPool = (roots: readonly Certificate[]): CertPool => (roots.length > 1 ? sharedPool(roots) : new CertPool(roots));
+const rootPool = (roots: readonly Certificate[]): CertPool =>
+  roots.length > 1 ? sharedPool(roots) : new CertPool(roots);
 
 /** What Go 1.25 makes of a presented chain: the valid paths, or the first error. */
 export function verify(request: VerifyRequest): Verification {
