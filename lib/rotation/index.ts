@@ -7,7 +7,7 @@ import type { Leaving, RotatedCa, Rotation, RotationStep } from '@/lib/model/rot
 import type { Certificate } from '@/lib/pki/certificate';
 import { isSelfSigned } from '@/lib/pki/issuers';
 import { labelOf } from '@/lib/pki/label';
-import { publicRoots } from '@/lib/pki/public-roots';
+import { isPublicRoot } from '@/lib/pki/public-roots';
 import { stableId } from '@/lib/stable-id';
 import { isoTime } from '@/lib/text/time';
 import { assumptionsOf } from './assumptions';
@@ -71,7 +71,6 @@ function candidatesFor({ bundles, world }: Survey, old: Certificate): Certificat
     .flatMap((cluster) => [...storeOf(cluster).certificates.values()])
     .map(({ certificate }) => certificate);
   const isNamesake = (one: Certificate): boolean => one.subject.raw === old.subject.raw;
-  const isPublic = new Set(publicRoots());
   return unique([
     ...beside,
     ...stored.filter(
@@ -79,7 +78,7 @@ function candidatesFor({ bundles, world }: Survey, old: Certificate): Certificat
     ),
   ])
     .filter((one) => one.isCA && one.notBefore > old.notBefore && one.notBefore <= world.at && one.notAfter > world.at)
-    .filter((one) => !one.description && !isPublic.has(one) && isSelfSigned(one) === isSelfSigned(old))
+    .filter((one) => !one.description && !isPublicRoot(one) && isSelfSigned(one) === isSelfSigned(old))
     .sort((a, b) => Number(isNamesake(b)) - Number(isNamesake(a)) || b.notBefore - a.notBefore)
     .slice(0, MOST_CANDIDATES);
 }

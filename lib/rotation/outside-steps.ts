@@ -1,6 +1,6 @@
 // The steps that callers outside the clusters must take. The clusters show neither their roots nor their certificates.
 import { unique } from '@/lib/collections';
-import { publicRoots } from '@/lib/pki/public-roots';
+import { isPublicRoot } from '@/lib/pki/public-roots';
 import type { ChainCheck } from '@/lib/simulate/chain-checks';
 import { code, listOf } from '@/lib/text/words';
 import { swapping } from './edits';
@@ -21,7 +21,7 @@ function trustSteps({ checks, lineage, world }: Survey, { old, next, top, keepsT
       : isUnder(path, old) && (type === 'same-key' || !isUnder(path, next));
   });
   const [first] = served;
-  if (!first || keepsTop || publicRoots().includes(top)) return [];
+  if (!first || keepsTop || isPublicRoot(top)) return [];
   return [
     {
       action: 'trust-outside',

@@ -5,7 +5,6 @@ import type { Handshake } from '@/lib/handshakes/handshake';
 import { leafStoredIn } from '@/lib/handshakes/stored-leaf';
 import { perWorld, type World } from '@/lib/handshakes/world';
 import { writersOf } from '@/lib/handshakes/writers';
-import { intendedLeaf } from '@/lib/inventory/stored/key-pair';
 import { storeOf } from '@/lib/inventory/stored/store';
 import type { Stored } from '@/lib/inventory/stored/value';
 import { refKey, type Place } from '@/lib/model/ref';
@@ -118,11 +117,10 @@ const signedBy = (world: World, ca: Certificate): SignedLeaf[] => bySigner(world
 const bySigner = perWorld((world) => {
   const signed = world.inventory
     .flatMap((cluster) => storeOf(cluster).pairs)
-    .flatMap((pair): SignedLeaf[] => {
-      const leaf = intendedLeaf(pair);
+    .flatMap(({ leaf, certificate }): SignedLeaf[] => {
       const [issuer] = leaf ? world.issuers.issuersOf(leaf) : [];
       return leaf && issuer && leaf.publicKey.fingerprint !== issuer.publicKey.fingerprint
-        ? [{ leaf, issuer, place: pair.certificate.place }]
+        ? [{ leaf, issuer, place: certificate.place }]
         : [];
     });
   return groupBy(signed, ({ issuer }) => issuer.publicKey.fingerprint);

@@ -6,7 +6,7 @@ import { filesAt } from '@/lib/model/citation';
 import { refKey, type Place, type Ref } from '@/lib/model/ref';
 import type { Certificate } from '@/lib/pki/certificate';
 import { labelOf } from '@/lib/pki/label';
-import { publicRoots } from '@/lib/pki/public-roots';
+import { isPublicRoot } from '@/lib/pki/public-roots';
 import { DAY, utcDay, utcTime } from '@/lib/text/time';
 import { code, count } from '@/lib/text/words';
 import { plannedRenewals } from './causes/renewals';
@@ -89,6 +89,6 @@ function publicIdentityOf(world: World, handshake: Handshake): PublicIdentity | 
   const [leaf] = pair.chain;
   const { extendedKeyUsages: usages, notAfter } = leaf;
   if (!usages.includes('serverAuth') || !usages.includes('clientAuth') || notAfter < world.at) return undefined;
-  const root = world.issuers.ascend(leaf, pair.chain).find((each) => publicRoots().includes(each));
+  const root = world.issuers.ascend(leaf, pair.chain).find(isPublicRoot);
   return root && { handshake, leaf, root, place: pair.certificate.place };
 }

@@ -11,7 +11,7 @@ import { describeSystemError } from '@/server/system-error';
 import { firstScan } from './first-scan';
 import { openScanner } from './open-scanner';
 import type { Settings } from './options';
-import { print, say } from './terminal';
+import { outputTerminal, print, say } from './terminal';
 import { keepHeapSmall } from './tuning';
 
 async function openLog(file: string, { from, desired, trust }: Settings): Promise<Readable> {
@@ -59,8 +59,7 @@ export async function explain(settings: Settings, [file = STANDARD_INPUT]: strin
   const input = await openLog(file, settings).catch(unreadable);
   const posture = await firstScan(await openScanner(settings, { live: false }));
   const log = await readLog(input, posture).catch(unreadable);
-  const { stdout } = process;
-  const terminal = stdout.isTTY ? { width: stdout.columns, colour: stdout.hasColors() } : undefined;
+  const terminal = outputTerminal();
   await print((output === 'json' ? explanationJson : explanationTable)({ log, posture, terminal }));
   if (output === 'json') for (const limit of limitsHit(log)) say(`trustmap: ${limit}`);
   return 0;

@@ -8,7 +8,7 @@ import { firstScan } from './first-scan';
 import { openScanner } from './open-scanner';
 import type { Settings } from './options';
 import { checkOwners } from './owners';
-import { print, say } from './terminal';
+import { outputTerminal, print, say } from './terminal';
 import { tuneForOneScan } from './tuning';
 
 const judge: typeof evaluate = (evaluation) => evaluate({ ...evaluation, listsHoldings: true });
@@ -22,8 +22,7 @@ export async function inventory(settings: Settings): Promise<number> {
   const posture = await firstScan(await openScanner(settings, { live: false, judge }));
   checkOwners(posture, owner);
   const document = inventoryOf(posture, { owner, renewed });
-  const { stdout } = process;
-  const terminal = stdout.isTTY ? { width: stdout.columns, colour: stdout.hasColors() } : undefined;
+  const terminal = outputTerminal();
   if (output === 'table') await print(inventoryTable(document, { terminal }));
   else await print(output === 'csv' ? inventoryCsv(document) : jsonPieces(document));
   if (output !== 'table' && posture.gaps.length > 0)

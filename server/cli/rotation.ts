@@ -12,7 +12,7 @@ import { ScanError } from '@/server/scan-error';
 import { firstScan } from './first-scan';
 import { openScanner } from './open-scanner';
 import type { Settings } from './options';
-import { print } from './terminal';
+import { outputTerminal, print } from './terminal';
 import { readCertificates } from './trust';
 import { tuneForOneScan } from './tuning';
 
@@ -75,8 +75,7 @@ export async function rotation(settings: Settings, [named = '']: string[]): Prom
   const { evaluation, gaps } = scanner.snapshot();
   try {
     const plan = planRotation(evaluation, findCa(evaluation), toHash ? [byHash(evaluation, toHash)] : given, gaps);
-    const { stdout } = process;
-    const terminal = stdout.isTTY ? { width: stdout.columns, colour: stdout.hasColors() } : undefined;
+    const terminal = outputTerminal();
     if (output === 'markdown') await print([rotationMarkdown(plan)]);
     else await print(output === 'json' ? jsonPieces(plan) : rotationTable(plan, { terminal }));
     return 0;

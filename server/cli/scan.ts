@@ -16,7 +16,7 @@ import { firstScan } from './first-scan';
 import { openScanner } from './open-scanner';
 import type { Settings } from './options';
 import { onlyOwners } from './owners';
-import { print, say } from './terminal';
+import { outputTerminal, print, say } from './terminal';
 import { tightenLargeHeap, tuneForOneScan } from './tuning';
 
 /** The report has them all. */
@@ -48,13 +48,12 @@ function shortfallRefusal({ rendering }: Posture, { failOnUnrendered }: Settings
 }
 
 export function reportOf(scanner: Scanner, posture: Posture): Report {
-  const { stdout } = process;
   return {
     posture,
     version,
     positionOf: (ref) => scanner.positionOf(ref),
     projectedFrom: projectedFrom(scanner.status()),
-    terminal: stdout.isTTY ? { width: stdout.columns, colour: stdout.hasColors() } : undefined,
+    terminal: outputTerminal(),
   };
 }
 

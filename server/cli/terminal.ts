@@ -1,3 +1,4 @@
+import type { Report } from '@/lib/report/report';
 import { printableLine } from '@/lib/text/terminal';
 import { count } from '@/lib/text/words';
 import type { ScanProgress } from '@/lib/views/status';
@@ -12,6 +13,12 @@ const CHUNK = 2 ** 16;
 const PROGRESS_INTERVAL = { log: 5000, terminal: 100 };
 
 const interactive = (): boolean => process.stderr.isTTY && process.env.TERM !== 'dumb';
+
+/** The terminal that standard output goes to, if it goes to one. */
+export function outputTerminal(): Report['terminal'] {
+  const { stdout } = process;
+  return stdout.isTTY ? { width: stdout.columns, colour: stdout.hasColors() } : undefined;
+}
 
 /** One line on standard error. */
 export function say(line: string): void {
