@@ -15,6 +15,7 @@ import {
   timestamp,
   TRUE,
 } from '@/lib/pki/write-der';
+import { NOW } from './clock';
 
 export const DAY = 86_400_000;
 
@@ -131,11 +132,8 @@ export function unparsedLeaf(issuer: TestCertificate, sans: string[]): Pick<Test
   return { pem: toPem(der), keyPem: key.pem };
 }
 
-/** Which of two certificates is the newer must not depend on whether a second ended between their making. */
-const STARTED = Date.now();
-
 function encode(options: CertificateOptions): { der: Buffer; key: TestKey } {
-  const { issuer, key = newKey(), from = -10, to = 300, now = STARTED, version = 3 } = options;
+  const { issuer, key = newKey(), from = -10, to = 300, now = NOW, version = 3 } = options;
   const signer = signerFor(issuer?.key ?? key, options);
   const { subject = distinguishedName(options), respellIssuer = (name) => name } = options;
   const body = sequence(

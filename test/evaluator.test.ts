@@ -17,10 +17,11 @@ import * as kube from '@/test/objects';
 import { clusterOf, findingsOf, frontOf, verdictsOf } from '@/test/scan';
 import { annotatedFor, ofTeam, ownerLabels } from '@/test/teams';
 import { followUpheaval, SEEDS } from '@/test/upheaval';
+import { NOW } from './clock';
 
 const LIB = join(import.meta.dirname, '../lib');
 const HOOK = 'ValidatingWebhookConfiguration';
-const at = Date.now();
+const at = NOW;
 const [ca, otherCa] = [authority('corp'), authority('corp')];
 const inputsOf = (cluster: Cluster) => ({ inventory: [cluster], at, trust: [ca.certificate] });
 const estate = buildEstate(at);

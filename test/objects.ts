@@ -2,10 +2,11 @@
 import { DAY, isoTime } from '@/lib/text/time';
 import * as kube from '@/server/sources/demo/manifests';
 import { authority, leaf, type TestCertificate } from './certificates';
+import { NOW } from './clock';
 
 export * from '@/server/sources/demo/manifests';
 
-export const daysFromNow = (days: number): string => isoTime(Date.now() + days * DAY);
+export const daysFromNow = (days: number): string => isoTime(NOW + days * DAY);
 
 export interface WebhookScenario {
   /** The webhook configuration, its Service and its Deployment all go by this name. */

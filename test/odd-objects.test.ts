@@ -3,10 +3,11 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { groupBy } from '@/lib/collections';
 import { buildEstate } from '@/server/sources/demo/estate';
+import { NOW } from './clock';
 import { mutation } from './field-mutation';
 import { scan } from './scan';
 
-const { sites } = await buildEstate(Date.now());
+const { sites } = await buildEstate(NOW);
 const objects = sites.flatMap((site) => site.objects);
 const byKind = [...groupBy(objects, ({ kind }) => kind).values()];
 const anyObject = fc.constantFrom(...byKind).chain((ofKind) => fc.constantFrom(...ofKind));

@@ -13,10 +13,11 @@ import { eventList } from '@/server/history/event-search';
 import { findingHistory } from '@/server/history/lookups';
 import { Recorder } from '@/server/history/recorder';
 import { reviewOf, type ReviewQuery } from '@/server/history/reviews';
+import { NOW } from './clock';
 import { folderWith } from './folder';
 import { clusterOf } from './scan';
 
-export const NOW = Date.now();
+export { NOW };
 
 export interface Scene extends Partial<Evaluation> {
   name?: string;

@@ -6,6 +6,7 @@ import type { RotationStep } from '@/lib/model/rotation';
 import { isoTime, MINUTE } from '@/lib/text/time';
 import { memoize } from '@/lib/weak-cache';
 import { authority, DAY, leaf, type TestCertificate } from './certificates';
+import { NOW } from './clock';
 import * as kube from './objects';
 import { podOf, writtenAt } from './rotation';
 
@@ -84,7 +85,7 @@ const SOURCE = 'roots';
 const COPY = 'copied';
 
 export class RotatingCluster {
-  now = Math.floor(Date.now() / 1000) * 1000;
+  now = Math.floor(NOW / 1000) * 1000;
   private readonly values = new Map<string, Value>();
   private readonly programs: Program[] = [];
   private readonly webhooks = new Map<string, Program>();

@@ -10,6 +10,7 @@ import type { Change, Finding } from '@/lib/model/finding';
 import { describeRef, localKey, type Ref } from '@/lib/model/ref';
 import type { Certificate } from '@/lib/pki/certificate';
 import type { Posture } from '@/lib/posture';
+import { NOW } from './clock';
 import type { DemoObject } from './objects';
 import { appended, patched } from './patch';
 import { gatherCommands } from './stand-ins';
@@ -43,7 +44,7 @@ export function clusterOf(
 
 export function evaluationOf(
   objects: Objects,
-  { trust, at = Date.now(), namespaces, ...rest }: ScanOptions = {},
+  { trust, at = NOW, namespaces, ...rest }: ScanOptions = {},
 ): Evaluation {
   const clusters = Array.isArray(objects) ? { [DEFAULT_CLUSTER]: objects } : objects;
   return {

@@ -6,6 +6,7 @@ import { intake } from '@/lib/inventory/intake';
 import { readManifests } from '@/lib/inventory/manifests/read-manifests';
 import { writeSnapshot } from '@/lib/snapshot/write';
 import { authority, leaf, newKey } from './certificates';
+import { NOW } from './clock';
 import { desiredOf, wrote } from './desired';
 import * as kube from './objects';
 import { instance } from './recording';
@@ -275,7 +276,7 @@ describe('a planted key or password', () => {
     const cluster = clusterOf(objects);
     expect(leaksIn(cluster.kinds().map((kind) => cluster.list(kind)))).toEqual([]);
     expect(leaksIn(scan(objects, { trust: [ca], listsHoldings: true }))).toEqual([]);
-    const saved = writeSnapshot({ evaluation: { inventory: [cluster], at: Date.now() }, gaps: [] }, '1.0.0');
+    const saved = writeSnapshot({ evaluation: { inventory: [cluster], at: NOW }, gaps: [] }, '1.0.0');
     expect(leaksIn(JSON.parse(saved))).toEqual([]);
   });
 

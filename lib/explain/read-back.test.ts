@@ -7,6 +7,7 @@ import type { ErrorKind } from '@/lib/stacks/reading';
 import type { Stack } from '@/lib/stacks/stack';
 import type { Symptom } from '@/lib/stacks/symptom';
 import type { VerifyError, VerifyErrorCode } from '@/lib/stacks/verification';
+import { NOW } from '@/test/clock';
 import { cluesIn } from './clues';
 import { readError } from './read-error';
 
@@ -87,7 +88,7 @@ describe.each(Object.values(STACKS))('$id', (stack) => {
   it('reads back its refusals of seeded chains', () => {
     const refusals = scenarios.flatMap(({ host, chain, bundle }) => {
       const [presented = [], roots = []] = [chain, bundle].map((list) => list.map(({ certificate }) => certificate));
-      const result = stack.verify({ chain: presented, roots, name: host, purpose: 'serverAuth', at: Date.now() });
+      const result = stack.verify({ chain: presented, roots, name: host, purpose: 'serverAuth', at: NOW });
       return result.ok ? [] : [{ error: result.error, host }];
     });
     expect(refusals.length).toBeGreaterThan(30);

@@ -6,6 +6,7 @@ import { trace } from '@/lib/views/graph/trace';
 import { timeline } from '@/lib/views/timeline';
 import { authority, leaf, type TestCertificate } from '@/test/certificates';
 import { CA_FILE, QUEUE } from '@/test/clients';
+import { NOW } from '@/test/clock';
 import {
   crossSign,
   issuing,
@@ -21,7 +22,7 @@ import * as kube from '@/test/objects';
 import { alarms, connectionOf, findingOf, findingsOf, frontOf, scan } from '@/test/scan';
 
 const hashes = (...all: TestCertificate[]) => all.map(({ sha256 }) => sha256);
-const inDays = (days: number) => ({ at: Date.now() + days * DAY });
+const inDays = (days: number) => ({ at: NOW + days * DAY });
 
 const queue = (...chain: [TestCertificate, ...TestCertificate[]]) => [
   kube.coreDns(),

@@ -2,12 +2,13 @@ import { expect, it } from 'vitest';
 import { judgeInventory } from '@/lib/evaluate';
 import { Cluster } from '@/lib/inventory/cluster';
 import { authority, leaf } from '@/test/certificates';
+import { NOW } from '@/test/clock';
 import * as kube from '@/test/objects';
 import { clusterOf } from '@/test/scan';
 import { probeTargets } from './probe-targets';
 
 const targetsOf = (objects: kube.DemoObject[]) =>
-  probeTargets(judgeInventory({ inventory: [clusterOf(objects)], at: Date.now() }));
+  probeTargets(judgeInventory({ inventory: [clusterOf(objects)], at: NOW }));
 
 const calling = (...targets: string[]) =>
   kube.deployment('shop', 'caller', {
@@ -37,7 +38,7 @@ it('has nothing of the demo', () => {
   const files = clusterOf(kube.admissionWebhook());
   const demo = new Cluster('demo', { type: 'demo', description: '' });
   for (const kind of files.kinds()) for (const object of files.list(kind)) demo.upsert(kind, object);
-  const graph = judgeInventory({ inventory: [demo], at: Date.now() });
+  const graph = judgeInventory({ inventory: [demo], at: NOW });
   expect([graph.handshakes.length, probeTargets(graph)]).toEqual([1, []]);
 });
 

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { planRotation } from '@/lib/evaluate';
 import { authority, leaf } from '@/test/certificates';
+import { NOW } from '@/test/clock';
 import { desiredOf, driftOf, only } from '@/test/desired';
 import * as kube from '@/test/objects';
 import { connectionOf, evaluationOf, findingOf, scan } from '@/test/scan';
@@ -73,7 +74,7 @@ it('each step of a rotation says whose it is', () => {
 it('owners are all that the flag changes, even where an annotation differs from its source and speaks of TLS', () => {
   const plain = kube.ingressHost({ chain: [expired] });
   const objects = plain.map((object) => annotatedFor(object, 'tls-team'));
-  const options = { at: Date.now(), desired: desiredOf(only(plain, 'Ingress', 'Service')) };
+  const options = { at: NOW, desired: desiredOf(only(plain, 'Ingress', 'Service')) };
   const [before, after] = [scan(objects, options), scan(objects, { ...options, ownerLabels })];
   const isAdded = (key: string) => ['owner', 'owners', 'serverOwner', 'hurts', 'ownerLabels'].includes(key);
   expect(JSON.stringify(after)).toContain('tls-team');

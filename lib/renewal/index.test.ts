@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { DAY } from '@/lib/text/time';
 import { certificate, issuer } from '@/test/cert-manager';
 import { authority, leaf, type TestCertificate } from '@/test/certificates';
+import { NOW } from '@/test/clock';
 import { distinguished } from '@/test/extensions';
 import { rowOf, rowsOf } from '@/test/holdings';
 import * as kube from '@/test/objects';
@@ -142,7 +143,7 @@ describe('cert-manager', () => {
       renewed: 'unknown',
       reason: expect.stringContaining('has expired'),
     });
-    const later = { at: Date.now() + 5000 * DAY, readAt: Date.now() };
+    const later = { at: NOW + 5000 * DAY, readAt: NOW };
     expect(rowOf(managed(), 'guard/web-tls', later).renewed).toBe('automatically');
   });
 
@@ -419,7 +420,7 @@ it.each(SEEDS)('follows changes as a fresh scan does, with seed %i', (seed) => {
     secret('old', ISSUED),
     ...kube.admissionWebhook(),
   ];
-  const scenario = { clusters: { eu: objects, us: [secret('app')] }, variants: managed(renewed), at: Date.now() };
+  const scenario = { clusters: { eu: objects, us: [secret('app')] }, variants: managed(renewed), at: NOW };
   const postures = followUpheaval({ ...scenario, listsHoldings: true, ownerLabels: ['team'] }, { seed, steps: 25 });
   expect(new Set(postures.map(({ holdings }) => JSON.stringify(holdings))).size).toBeGreaterThan(1);
 });

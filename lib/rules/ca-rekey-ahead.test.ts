@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { certificate } from '@/test/cert-manager';
 import { authority, DAY, leaf } from '@/test/certificates';
+import { NOW } from '@/test/clock';
 import * as kube from '@/test/objects';
 import { applyFix, findingOf, findingsOf, scan } from '@/test/scan';
 
@@ -50,7 +51,7 @@ it.each([
     ]),
     RULE,
   );
-  expect((Date.parse(breaksAt) - Date.now()) / DAY).toBeCloseTo(days, 1);
+  expect((Date.parse(breaksAt) - NOW) / DAY).toBeCloseTo(days, 1);
 });
 
 it.each([

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { certificate } from '@/test/cert-manager';
 import { authority, DAY, leaf } from '@/test/certificates';
+import { NOW } from '@/test/clock';
 import * as kube from '@/test/objects';
 import { applyFix, findingOf, findingsOf, objectsOf, scan } from '@/test/scan';
 
@@ -15,7 +16,7 @@ const issuing = ({ version = 'v1.18.2', caDue = 10, leafDue = 20 } = {}) => [
   certificate('policy', { status: dueIn(leafDue) }),
 ];
 
-const daysUntil = (time = '') => (Date.parse(time) - Date.now()) / DAY;
+const daysUntil = (time = '') => (Date.parse(time) - NOW) / DAY;
 
 it('warns of a pasted caBundle, until the key is pinned', () => {
   const objects = [...issuing(), ...kube.admissionWebhook({ ca })];

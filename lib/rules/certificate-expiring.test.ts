@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { DAY } from '@/lib/text/time';
 import { authority, leaf } from '@/test/certificates';
+import { NOW } from '@/test/clock';
 import * as kube from '@/test/objects';
 import { alarms, findingOf, findingsOf, scan, verdictsOf } from '@/test/scan';
 
@@ -53,7 +54,7 @@ it('is quiet when a renewed copy of the CA offers a longer path', () => {
 
 it('is about the same thing as the expiry that follows it', () => {
   const objects = kube.admissionWebhook({ ca: root, chain: [leaf(root, SERVICE, { from: -355, to: 10 })] });
-  const later = scan(objects, { at: Date.now() + 11 * DAY });
+  const later = scan(objects, { at: NOW + 11 * DAY });
   expect(findingsOf(later, RULE)).toEqual([]);
   expect(findingOf(later, 'certificate-expired').about).toBe(findingOf(scan(objects), RULE).about);
 });

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { DAY } from '@/lib/text/time';
 import { authority } from '@/test/certificates';
+import { NOW } from '@/test/clock';
 import { alarmRules, application, desiredOf, only, rendered } from '@/test/desired';
 import * as kube from '@/test/objects';
 import { findingOf, findingsOf, objectsOf, scan } from '@/test/scan';
@@ -22,7 +23,7 @@ it('is a warning under Argo CD, which cannot look the old CA up', () => {
 });
 
 it('goes by when the source was rendered, and not by the time judged', () => {
-  const posture = scan(live, { at: Date.now() + DAY, desired: desiredOf(render(), { madeAt: Date.now() }) });
+  const posture = scan(live, { at: NOW + DAY, desired: desiredOf(render(), { madeAt: NOW }) });
   expect(findingsOf(posture, RULE)).toHaveLength(1);
 });
 

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { certificate, issuer } from '@/test/cert-manager';
 import { authority, leaf } from '@/test/certificates';
+import { NOW } from '@/test/clock';
 import * as kube from '@/test/objects';
 import { findingOf, findingsOf, scan, textOf } from '@/test/scan';
 
@@ -26,6 +27,5 @@ it.each([20, -0.01])('is quiet when the renewal is %d days away', (days) => {
 });
 
 it('does not call a renewal overdue in a projection past it', () => {
-  const now = Date.now();
-  expect(findingsOf(scan(due(20), { at: Date.parse(kube.daysFromNow(40)), readAt: now }), RULE)).toEqual([]);
+  expect(findingsOf(scan(due(20), { at: Date.parse(kube.daysFromNow(40)), readAt: NOW }), RULE)).toEqual([]);
 });

@@ -5,6 +5,7 @@ import type { Posture } from '@/lib/posture';
 import { certificate, issuer } from '@/test/cert-manager';
 import { authority, leaf } from '@/test/certificates';
 import { caIssuer, chart, INJECT_FROM, policyHook, SELF_SIGNED } from '@/test/chart';
+import { NOW } from '@/test/clock';
 import { changing, desiredOf } from '@/test/desired';
 import * as kube from '@/test/objects';
 import { alarms, clusterOf, connectionOf, frontOf, scan, textOf } from '@/test/scan';
@@ -286,7 +287,7 @@ describe('a dump of a cluster', () => {
 
     it('breaks at the next renewal when the issuer is removed', () => {
       const ref = { cluster: 'test', kind: Issuer.kind, namespace: 'guard', name: 'issuer' };
-      const now = simulationOf({ inventory: [clusterOf(live)], at: Date.now() });
+      const now = simulationOf({ inventory: [clusterOf(live)], at: NOW });
       const verdicts = (eventually: boolean) =>
         now
           .after([{ type: 'delete', kind: Issuer, ref }], { eventually })

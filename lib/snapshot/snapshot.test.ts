@@ -7,6 +7,7 @@ import type { PkiContent } from '@/lib/pki/content';
 import { keystoreContent } from '@/lib/pki/keystore';
 import { authority, leaf } from '@/test/certificates';
 import { QUEUE, queueCa, withFile } from '@/test/clients';
+import { NOW } from '@/test/clock';
 import * as kube from '@/test/objects';
 import { clusterOf, findingOf, frontOf } from '@/test/scan';
 import { checksumOf } from './document';
@@ -15,7 +16,7 @@ import { writeSnapshot } from './write';
 
 const save = (evaluation: Evaluation) => writeSnapshot({ evaluation, gaps: [] }, '1.2.3');
 const reopened = (evaluation: Evaluation) => readSnapshot(save(evaluation), catalog).evaluation;
-const of = (objects: unknown[]): Evaluation => ({ inventory: [clusterOf(objects)], at: Date.now() });
+const of = (objects: unknown[]): Evaluation => ({ inventory: [clusterOf(objects)], at: NOW });
 
 // Never write this file anew: it stands for the snapshots that people have kept.
 test('a snapshot of version 1 still gives its findings', () => {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { authority, DAY, leaf } from '@/test/certificates';
+import { NOW } from '@/test/clock';
 import { admissionWebhook, namespace, tlsSecret } from '@/test/objects';
 import { findingOf, scan } from '@/test/scan';
 import { findingView } from './finding-view';
@@ -46,7 +47,7 @@ describe('a link', () => {
 it('leads from an expiring finding to the expired one that it becomes in a projection', () => {
   const ca = authority('ca');
   const objects = admissionWebhook({ ca, chain: [leaf(ca, ['policy.guard.svc'], { from: -300, to: 5 })] });
-  const [present, later] = [scan(objects), scan(objects, { at: Date.now() + 10 * DAY })];
+  const [present, later] = [scan(objects), scan(objects, { at: NOW + 10 * DAY })];
   const view = findingView(later, findingOf(present, 'certificate-expiring'), present);
   expect(view).toMatchObject({ found: false, successors: [{ rule: 'certificate-expired' }] });
 });

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { isoTime } from '@/lib/text/time';
 import { authority, DAY, leaf } from '@/test/certificates';
+import { NOW } from '@/test/clock';
 import { manyWebhooks } from '@/test/many-webhooks';
 import { admissionWebhook } from '@/test/objects';
 import { scan } from '@/test/scan';
@@ -48,10 +49,9 @@ describe('the status', () => {
   });
 
   it('speaks of a projection in the conditional, and tells expected renewals apart', () => {
-    const now = Date.now();
-    const posture = scan(admissionWebhook(), { at: now + 400 * DAY });
-    const certificates = posture.certificates.map((each) => ({ ...each, renewsAt: isoTime(now + 200 * DAY) }));
-    const { status } = overview({ ...posture, certificates }, isoTime(now));
+    const posture = scan(admissionWebhook(), { at: NOW + 400 * DAY });
+    const certificates = posture.certificates.map((each) => ({ ...each, renewsAt: isoTime(NOW + 200 * DAY) }));
+    const { status } = overview({ ...posture, certificates }, isoTime(NOW));
     expect(status.sentence).toBe('1 of 1 connection would fail.');
     expect(status.caveats).toEqual(['1 failure comes from a certificate that is expected to be renewed first']);
   });
@@ -61,25 +61,23 @@ it('lists what will really break at a later date before what is due to be renewe
   const ca = authority('ca');
   const hook = (name: string, to: number) =>
     admissionWebhook({ name, ca, chain: [leaf(ca, [`${name}.guard.svc`], { to })] });
-  const now = Date.now();
-  const later = scan([...hook('managed', 40), ...hook('forgotten', 50)], { at: now + 60 * DAY });
+  const later = scan([...hook('managed', 40), ...hook('forgotten', 50)], { at: NOW + 60 * DAY });
   const order = (renewed: string) => {
-    const renewsAt = isoTime(now + 10 * DAY);
+    const renewsAt = isoTime(NOW + 10 * DAY);
     const certificates = later.certificates.map((each) =>
       each.label.startsWith(renewed) ? { ...each, renewsAt } : each,
     );
-    return overview({ ...later, certificates }, isoTime(now)).worst.items.map(({ subject }) => subject.name);
+    return overview({ ...later, certificates }, isoTime(NOW)).worst.items.map(({ subject }) => subject.name);
   };
   expect(order('managed')).toEqual(['forgotten-tls', 'managed-tls']);
   expect(order('forgotten')).toEqual(['managed-tls', 'forgotten-tls']);
 });
 
 it('expects nothing of a renewed leaf whose CA has expired too', () => {
-  const now = Date.now();
-  const posture = scan(admissionWebhook({ ca: authority('short-ca', { to: 350 }) }), { at: now + 400 * DAY });
-  const renewsAt = isoTime(now + 200 * DAY);
+  const posture = scan(admissionWebhook({ ca: authority('short-ca', { to: 350 }) }), { at: NOW + 400 * DAY });
+  const renewsAt = isoTime(NOW + 200 * DAY);
   const certificates = posture.certificates.map((each) => (each.isCA ? each : { ...each, renewsAt }));
-  expect(overview({ ...posture, certificates }, isoTime(now)).status).toMatchObject({ level: 'broken', caveats: [] });
+  expect(overview({ ...posture, certificates }, isoTime(NOW)).status).toMatchObject({ level: 'broken', caveats: [] });
 });
 
 it('groups unknowns by what would settle them', () => {

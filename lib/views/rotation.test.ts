@@ -2,6 +2,7 @@ import { expect, it } from 'vitest';
 import { evaluate, planRotation } from '@/lib/evaluate';
 import { rotationMarkdown } from '@/lib/report/rotation-markdown';
 import { authority, leaf, type TestCertificate } from '@/test/certificates';
+import { NOW } from '@/test/clock';
 import * as kube from '@/test/objects';
 import { clusterOf } from '@/test/scan';
 import { rotationView } from './rotation';
@@ -9,7 +10,7 @@ import { rotationView } from './rotation';
 const [old, next] = [authority('old-ca'), authority('new-ca', { from: -2 })];
 
 function planned(objects: kube.DemoObject[], ca: TestCertificate = old) {
-  const evaluation = { inventory: [clusterOf(objects)], at: Date.now() };
+  const evaluation = { inventory: [clusterOf(objects)], at: NOW };
   return { posture: evaluate(evaluation), plan: planRotation(evaluation, ca.certificate, [next.certificate]) };
 }
 

@@ -4,6 +4,7 @@ import { judgeWorld } from '@/lib/handshakes';
 import { logLineOf } from '@/lib/handshakes/log-line';
 import { integrations } from '@/lib/integrations';
 import { authority, leaf } from '@/test/certificates';
+import { NOW } from '@/test/clock';
 import * as kube from '@/test/objects';
 import { clusterOf } from '@/test/scan';
 import { ingresses } from '.';
@@ -31,7 +32,7 @@ function errorOf(objects: kube.DemoObject[], port: number, mode: 'full' | 'plain
     facts,
     observations: [],
     trust: [root.certificate],
-    at: Date.now(),
+    at: NOW,
   });
   return logLineOf(graph.handshakes[0]!);
 }

@@ -6,6 +6,7 @@ import type { Connection } from '@/lib/model/connection';
 import { keystoreContent } from '@/lib/pki/keystore';
 import { authority, leaf } from '@/test/certificates';
 import { CA_FILE, QUEUE, queueAndWorker, queueCa } from '@/test/clients';
+import { NOW } from '@/test/clock';
 import { followsChangesTo } from '@/test/incremental';
 import * as kube from '@/test/objects';
 import { alarms, clusterOf, connectionsOf, findingOf, scan, textOf } from '@/test/scan';
@@ -163,7 +164,7 @@ describe('Spring Boot', () => {
       const cluster = clusterOf([...objects, kube.secret('bus', 'store', {})]);
       const store = keystoreContent({ trusted: [], chains: names.map((name) => [leaf(queueCa, [name]).certificate]) });
       cluster.upsert(Secret, { ...cluster.get(Secret, 'bus', 'store')!, data: { 'keystore.p12': store } } as Secret);
-      return connectionsOf(evaluate({ inventory: [cluster], at: Date.now() }), 'Deployment', 'worker')[0]?.verdict;
+      return connectionsOf(evaluate({ inventory: [cluster], at: NOW }), 'Deployment', 'worker')[0]?.verdict;
     };
     expect([verdictWith(QUEUE), verdictWith('other'), verdictWith('other', QUEUE)]).toEqual([
       'trusted',

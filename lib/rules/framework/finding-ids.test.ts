@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import type { Posture } from '@/lib/posture';
 import { DAY } from '@/lib/text/time';
 import { authority, leaf, newKey } from '@/test/certificates';
+import { NOW } from '@/test/clock';
 import * as kube from '@/test/objects';
 import { findingOf, scan } from '@/test/scan';
 
@@ -26,7 +27,7 @@ const objects = [
 ];
 
 const idsOf = ({ findings }: Posture) => findings.map(({ id }) => id);
-const at = Date.now();
+const at = NOW;
 const posture = scan(objects, { at });
 
 it('gives each finding an id of its own, which fits in a link', () => {

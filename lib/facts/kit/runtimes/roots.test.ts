@@ -3,6 +3,7 @@ import { evaluate } from '@/lib/evaluate';
 import { Secret } from '@/lib/inventory/kinds/storage';
 import { readJks } from '@/lib/pki/jks';
 import { CA_FILE, queueCa } from '@/test/clients';
+import { NOW } from '@/test/clock';
 import { jksOf } from '@/test/jks';
 import * as kube from '@/test/objects';
 import { dialling, QUEUE_URL, workerConnection } from '@/test/queue-worker';
@@ -125,7 +126,7 @@ describe('the roots of a process', () => {
       ...cluster.get(Secret, 'bus', 'store')!,
       data: { 'trust.jks': opened, 'trust.p12': { ...opened, needsPassword: true } },
     });
-    expect(connectionOf(evaluate({ inventory: [cluster], at: Date.now() }), 'Deployment', 'worker').verdict).toBe(
+    expect(connectionOf(evaluate({ inventory: [cluster], at: NOW }), 'Deployment', 'worker').verdict).toBe(
       verdict,
     );
   });
@@ -137,7 +138,7 @@ describe('the roots of a process', () => {
     const env = { JAVA_TOOL_OPTIONS: '-Djavax.net.ssl.trustStore=/store/trust.jks' };
     const cluster = clusterOf([...dialling({ ...withStore, env }), store]);
     cluster.upsert(Secret, { ...cluster.get(Secret, 'bus', 'store')!, data: { 'trust.jks': value } });
-    expect(connectionOf(evaluate({ inventory: [cluster], at: Date.now() }), 'Deployment', 'worker').error).toContain(
+    expect(connectionOf(evaluate({ inventory: [cluster], at: NOW }), 'Deployment', 'worker').error).toContain(
       'the trustAnchors parameter must be non-empty',
     );
   });
