@@ -29,7 +29,8 @@ export async function startDashboard(
   port ??= String(await freePort());
   const state = mkdtempSync(join(tmpdir(), 'trustmap-state-'));
   const child = spawn(process.execPath, [program, '--no-open', '--port', port, ...args], {
-    env: { ...process.env, XDG_STATE_HOME: state },
+    // Both of its processes would parse the machine's extra CAs as they start.
+    env: { ...process.env, XDG_STATE_HOME: state, NODE_EXTRA_CA_CERTS: undefined },
   });
   const closed = once(child, 'close');
   let log = '';

@@ -6,6 +6,7 @@ import { expect, open, panel, rows, test } from './fixtures';
 test('a finding leads to desired beside live, the handshake that a sync would break, and the fix', async ({
   page,
   serve,
+  show,
 }, testInfo) => {
   const unread = admissionWebhook({ name: 'audit' }).map((object) => ofArgoApplication(object, 'audit', 'guard'));
   const ca = authority('live-ca');
@@ -27,7 +28,7 @@ test('a finding leads to desired beside live, the handshake that a sync would br
   await expect(page.getByRole('heading', { level: 2 })).toHaveText([/Argo CD Application .*audit/]);
   await expect(panel(page, /audit/)).not.toContainText('In sync');
 
-  await open(page, `${(await serve(admissionWebhook())).url}/drift`);
+  await open(page, `${(await show(admissionWebhook())).url}/drift`);
   await expect(panel(page, 'Nothing was compared')).toContainText('--desired');
 });
 

@@ -1,12 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { AxeBuilder } from '@axe-core/playwright';
 import { expect, test as base, type BrowserContext, type Locator, type Page } from '@playwright/test';
 import type { Posture } from '@/lib/posture';
 import { startLab, type Lab } from '../lab/lab';
 import { startRelay, type Relay } from '../lab/relay';
 import { rescan, startDashboard, startOnFile, type Dashboard, type FileDashboard } from './dashboard';
 
+export { axe } from './axe';
 export { expect };
 
 interface Fixtures {
@@ -29,6 +29,8 @@ interface Shared {
   show(objects: unknown[]): Promise<FileDashboard>;
   window: BrowserContext;
 }
+
+const PAGE_EVENTS = ['pageerror', 'console', 'request', 'response', 'dialog', 'download'];
 
 /** Relative URLs lead to the demo. A page that throws, breaks the CSP or calls another origin fails its test. */
 export const test = base.extend<Fixtures, Shared>({
@@ -68,7 +70,6 @@ export const test = base.extend<Fixtures, Shared>({
     { scope: 'worker' },
   ],
   context: async ({ window }, provide) => {
-    // A window closes with its last tab.
     if (window.pages().length === 0) await window.newPage();
     await provide(window);
     for (const page of window.pages().slice(1)) await page.close();
@@ -76,8 +77,9 @@ export const test = base.extend<Fixtures, Shared>({
   },
   baseURL: ({ demo }, provide) => provide(demo.url),
   posture: async ({ demo }, provide) => provide(await demo.posture()),
-  page: async ({ context }, provide) => {
-    const page = await context.newPage();
+  // A new tab is a new process, which compiles every script again. So tests take turns in the first one.
+  page: async ({ context, demo, viewport }, provide) => {
+    const page = context.pages()[0]!;
     const faults: string[] = [];
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()));
@@ -86,7 +88,14 @@ export const test = base.extend<Fixtures, Shared>({
       (request) => /^(http:\/\/127\.0\.0\.1:|data:|blob:)/.test(request.url()) || faults.push(request.url()),
     );
     await provide(page);
+    for (const event of PAGE_EVENTS) page.removeAllListeners(event);
     expect(faults).toEqual([]);
+    await page.unrouteAll({ behavior: 'ignoreErrors' });
+    // A blank page would belong to another site, and so to another process.
+    await page.goto(`${demo.url}/healthz`);
+    await page.emulateMedia({ media: null, colorScheme: 'light' });
+    await page.setViewportSize(viewport!);
+    await page.mouse.move(0, 0);
   },
   serve: async ({}, provide, testInfo) => {
     const started: Dashboard[] = [];
@@ -126,10 +135,6 @@ export const atAnyTime = (logLine: string): RegExp =>
   new RegExp(
     logLine.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\d{4}-\d\d-\d\dT\S+(?= is (after|before))/, '\\S+'),
   );
-
-/** Describing every node that passes would take most of the time, and only pages with frames need axe's second tab. */
-export const axe = (page: Page): AxeBuilder =>
-  new AxeBuilder({ page }).options({ resultTypes: ['violations'] }).setLegacyMode();
 
 export const isSerious = ({ impact }: { impact?: string | null }): boolean =>
   impact === 'serious' || impact === 'critical';

@@ -4,6 +4,7 @@ import type { Posture } from '@/lib/posture';
 import { DAY, utcDay } from '@/lib/text/time';
 import { authority, leaf } from '@/test/certificates';
 import { admissionWebhook } from '@/test/objects';
+import { poorContrasts } from './axe';
 import { axe, expect, heading, isSerious, open, panel, test } from './fixtures';
 
 const withChain = ({ connections }: Posture) => connections.find(({ path }) => path.length > 0)!;
@@ -49,11 +50,14 @@ async function expectToFit(page: Page, what: string): Promise<void> {
 for (const [name, pathIn] of Object.entries(PAGES)) {
   test(`axe finds nothing serious in ${name}, in either theme, and it fits a phone`, async ({ page, posture }) => {
     await open(page, pathIn(posture));
-    const light = await axe(page).analyze();
+    // `region` is slow, and what it finds is only moderate.
+    const wide = await axe(page).disableRules(['region', 'color-contrast']).analyze();
+    const light = await poorContrasts(page);
     await page.emulateMedia({ colorScheme: 'dark' });
     await expectToFit(page, name);
-    const dark = await axe(page).withRules(['color-contrast', 'scrollable-region-focusable']).analyze();
-    const serious = [...light.violations, ...dark.violations].filter(isSerious);
+    const narrow = await axe(page).withRules('scrollable-region-focusable').analyze();
+    const dark = await poorContrasts(page);
+    const serious = [...wide.violations, ...light, ...narrow.violations, ...dark].filter(isSerious);
     expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`)).toEqual([]);
   });
 }

@@ -195,8 +195,17 @@ export async function chromium(): Promise<string> {
   );
 }
 
-/** For Playwright's `launch`. Without a graphics card, Chromium would emulate one at great cost. */
+/** For Playwright's `launch`. */
 export const chromiumOptions = async () => ({
   executablePath: await chromium(),
-  args: ['--disable-gpu', '--disable-software-rasterizer'],
+  args: [
+    // Without a graphics card, Chromium would emulate one at great cost.
+    '--disable-gpu',
+    '--disable-software-rasterizer',
+    // No page lives long enough to repay the optimising compilers.
+    '--js-flags=--max-opt=1',
+    // Each frame and each response would cross one more process.
+    '--in-process-gpu',
+    '--enable-features=NetworkServiceInProcess2',
+  ],
 });
