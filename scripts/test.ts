@@ -9,8 +9,11 @@ const CHECKS = ['lint:code', 'lint:layers', 'format:check', 'lint:unused', 'type
 /** These read the types that Next generates. */
 const AFTER_BUILD = ['lint:unused', 'typecheck'];
 
-/** Suites that wait for servers alternate with those that compute, and the short ones fill the end. */
-const SUITES = ['test:cluster', 'test:unit', 'test:browser', 'test:package', 'test:stacks'];
+/**
+ * The unit suite fills the cache of transformed modules while the package is packed, and then computes beside the suites
+ * that wait for servers. The browser suite is last, because it alone keeps two cores busy.
+ */
+const SUITES = ['test:unit', 'test:package', 'test:cluster', 'test:stacks', 'test:browser'];
 
 /** One for each core of a small machine. The unit and browser suites use more cores by themselves. */
 const SLOTS = 2;

@@ -1,6 +1,6 @@
 // Runs a fix's command in a real shell, in which each program that reads, converts or writes is a stand-in that can fail.
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -60,41 +60,48 @@ ${STOOD_IN.map((program) => `${program}() { stand_in ${program} "$@"; }`).join('
 `;
 
 export interface Run {
-  status: number | null;
+  status: number;
   stderr: string;
   /** The program and arguments of each call. */
   calls: string[][];
+}
+
+/** Each run is a subshell with a folder of its own. To start a shell from this large process would cost more than the run. */
+const RUN_EACH = `
+for FAILING; do
+  (cd "$FAILING" && export TMPDIR="$PWD" && echo 0 >count && : >calls || exit; set --; eval "$CODE") 2>"$FAILING.stderr"
+  echo $? >"$FAILING.status"
+done
+`;
+
+function runEach(shell: string, code: string, failings: number[], finds: boolean): Run[] {
+  const cwd = mkdtempSync(join(tmpdir(), 'trustmap-'));
+  const read = (name: string) => readFileSync(join(cwd, name), 'utf8');
+  try {
+    for (const failing of failings) mkdirSync(join(cwd, String(failing)));
+    const { error } = spawnSync(shell, ['-c', PRELUDE + RUN_EACH, shell, ...failings.map(String)], {
+      cwd,
+      env: { NODE_ENV: 'test', PATH: process.env.PATH, CODE: code, FINDS: String(finds) },
+      stdio: 'ignore',
+      timeout: 50_000,
+    });
+    if (error) throw error;
+    return failings.map((failing) => {
+      const calls = read(`${failing}/calls`).split('\0\0\0').slice(0, -1);
+      const status = Number(read(`${failing}.status`));
+      return { status, stderr: read(`${failing}.stderr`), calls: calls.map((call) => call.split('\0')) };
+    });
+  } finally {
+    rmSync(cwd, { recursive: true });
+  }
 }
 
 /**
  * `failing` counts calls from 1. That call prints something all the same, as one that is cut off does.
  * `finds` is the answer of a look for something that the command adds or takes out.
  */
-export function runWithStandIns(shell: string, code: string, failing = 0, finds = false): Run {
-  const cwd = mkdtempSync(join(tmpdir(), 'trustmap-'));
-  try {
-    writeFileSync(join(cwd, 'count'), '0\n');
-    writeFileSync(join(cwd, 'calls'), '');
-    const env = {
-      NODE_ENV: 'test',
-      PATH: process.env.PATH,
-      TMPDIR: cwd,
-      FAILING: String(failing),
-      FINDS: String(finds),
-    } as const;
-    const { status, stderr } = spawnSync(shell, ['-c', PRELUDE + code], {
-      cwd,
-      env,
-      encoding: 'utf8',
-      stdio: ['ignore', 'ignore', 'pipe'],
-      timeout: 30_000,
-    });
-    const calls = readFileSync(join(cwd, 'calls'), 'utf8').split('\0\0\0').slice(0, -1);
-    return { status, stderr, calls: calls.map((call) => call.split('\0')) };
-  } finally {
-    rmSync(cwd, { recursive: true });
-  }
-}
+export const runWithStandIns = (shell: string, code: string, failing = 0, finds = false): Run =>
+  runEach(shell, code, [failing], finds)[0]!;
 
 const writes = ([program = '', ...words]: string[]): boolean =>
   ['kubectl', 'helm', 'cmctl'].includes(program) &&
@@ -108,10 +115,10 @@ export function harmsOf(code: string): string[] {
     const whole = runWithStandIns(shell, code, 0, finds);
     if (whole.status !== 0) return [`${shell} ends with ${whole.status}: ${whole.stderr}`];
     if (!whole.calls.some(writes)) return [];
-    return whole.calls.flatMap((failed, index) => {
-      const { status, calls } = runWithStandIns(shell, code, index + 1, finds);
+    const failings = whole.calls.map((_, index) => index + 1);
+    return runEach(shell, code, failings, finds).flatMap(({ status, calls }, index) => {
       const harm = calls.slice(index + 1).some(writes) ? 'writes' : status === 0 && 'reports success';
-      return harm ? [`${shell} ${harm} after this failed: ${failed.join(' ')}`] : [];
+      return harm ? [`${shell} ${harm} after this failed: ${whole.calls[index]!.join(' ')}`] : [];
     });
   });
 }

@@ -9,6 +9,15 @@ const oneCacheForAllSuites: Plugin = {
   configResolved: ({ configFileDependencies: files }) => void files.splice(0, Infinity, join(root, 'test/suite.ts')),
 };
 
+/** Many short and unlike scans: V8 would spend a quarter of the time on optimising and on collecting young garbage. */
+const V8_FLAGS = [
+  '--no-turbo-inlining',
+  '--min-semi-space-size=64',
+  '--max-semi-space-size=64',
+  // Later versions of V8 lack this one.
+  ...(process.versions.node.startsWith('20.') ? ['--interrupt-budget=600000'] : []),
+];
+
 /** The configuration of one Vitest suite, over what all of them share. */
 export const defineSuite = (test: TestUserConfig) =>
   defineConfig({
@@ -20,8 +29,7 @@ export const defineSuite = (test: TestUserConfig) =>
       isolate: false,
       // Transforming lib/ would be most of a run of a few files.
       experimental: { fsModuleCache: true },
-      // Many short and unlike scans: V8 would spend an eighth of the time on inlining and on collecting young garbage.
-      execArgv: ['--no-turbo-inlining', '--min-semi-space-size=64', '--max-semi-space-size=64'],
+      execArgv: V8_FLAGS,
       ...test,
     },
   });

@@ -4,6 +4,8 @@ import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { chromium as playwright } from 'playwright';
 import { expect, inject, onTestFinished, test } from 'vitest';
+import { authority } from '@/test/certificates';
+import { admissionWebhook } from '@/test/objects';
 import { chromiumOptions, tool } from '../lab/tools';
 
 const TOKEN = 'a-token-of-some-length';
@@ -24,7 +26,9 @@ async function start(command: string, args: string[], options: { cwd?: string; e
 }
 
 test('it scans, also as a kubectl plugin', async () => {
-  const { status, stdout } = spawnSync(await tool('kubectl'), ['trustmap', 'scan', '--demo', '-o', 'json'], outside);
+  const input = JSON.stringify(admissionWebhook({ bundle: authority('other').pem }));
+  const args = ['trustmap', 'scan', '--from', '-', '-o', 'json'];
+  const { status, stdout } = spawnSync(await tool('kubectl'), args, { ...outside, input });
   expect(status).toBe(1);
   expect(JSON.parse(stdout).findings).toContainEqual(expect.objectContaining({ rule: 'untrusted-chain' }));
 });
