@@ -42,9 +42,20 @@ function Identity({
   );
 }
 
-function Storage({ row: { storedIn, places, publicRoot } }: { row: CertificateRow }): ReactNode {
+function Storage({
+  row: { storedIn, places, publicRoot },
+  isPast,
+}: {
+  row: CertificateRow;
+  isPast?: boolean;
+}): ReactNode {
   if (!storedIn) return <span className="text-muted">{publicRoot ? 'Public roots' : 'Not stored in a cluster'}</span>;
-  return <ObjectCell object={storedIn} note={places > 1 && `, and ${count(places - 1, 'other place')}`} />;
+  return (
+    <ObjectCell
+      object={storedIn}
+      note={places > 1 && `, and ${isPast ? 'elsewhere' : count(places - 1, 'other place')}`}
+    />
+  );
 }
 
 function Use({ row: { connections, worstVerdict, reader } }: { row: CertificateRow }): ReactNode {
@@ -68,21 +79,33 @@ function Use({ row: { connections, worstVerdict, reader } }: { row: CertificateR
   );
 }
 
-const OWNER_COLUMN: Column<CertificateRow> = {
-  header: 'Owner',
-  className: 'w-32 stacked:basis-23 print:w-26',
-  cell: ({ owners }) => <Owners names={owners} />,
-};
+interface CertificateTableProps {
+  certificates: CertificateRow[];
+  at: string;
+  /** They come from the history, which keeps too few of their places and connections to count them. */
+  isPast?: boolean;
+}
 
-export function CertificateTable({ certificates, at }: { certificates: CertificateRow[]; at: string }): ReactNode {
-  const hasOwners = certificates.some(({ owners }) => owners);
-  const columns: Column<CertificateRow>[] = [
+export function CertificateTable({ certificates, at, isPast }: CertificateTableProps): ReactNode {
+  const columns: (Column<CertificateRow> | false)[] = [
     { header: 'Dates', className: 'w-34 print:w-30', cell: ({ state }) => <DateBadge state={state} /> },
     { header: 'Certificate', cell: (row) => <Identity row={row} /> },
-    { header: 'Stored in', className: 'stacked:grow stacked:basis-36!', cell: (row) => <Storage row={row} /> },
-    ...(hasOwners ? [OWNER_COLUMN] : []),
-    { header: 'Used by', className: 'w-36 stacked:basis-23 print:w-30', cell: (row) => <Use row={row} /> },
-    { header: 'Renewed', className: 'w-52 stacked:basis-26 print:w-32', cell: (row) => <RenewalCell row={row} /> },
+    {
+      header: 'Stored in',
+      className: 'stacked:grow stacked:basis-36!',
+      cell: (row) => <Storage row={row} isPast={isPast} />,
+    },
+    certificates.some(({ owners }) => owners) && {
+      header: 'Owner',
+      className: 'w-32 stacked:basis-23 print:w-26',
+      cell: ({ owners }) => <Owners names={owners} most={1} />,
+    },
+    !isPast && { header: 'Used by', className: 'w-36 stacked:basis-23 print:w-30', cell: (row) => <Use row={row} /> },
+    certificates.some(({ renewal }) => renewal) && {
+      header: 'Renewed',
+      className: 'w-52 stacked:basis-26 print:w-32',
+      cell: (row) => <RenewalCell row={row} />,
+    },
     {
       header: 'Effective expiry',
       className: 'w-46 stacked:basis-23 print:w-32',
@@ -94,7 +117,7 @@ export function CertificateTable({ certificates, at }: { certificates: Certifica
   return (
     <Table
       label="Certificates"
-      columns={columns}
+      columns={columns.filter((column) => column !== false)}
       rows={certificates}
       rowKey={({ sha256 }) => sha256}
       stacksIn="small-laptop"

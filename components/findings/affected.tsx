@@ -30,7 +30,7 @@ function AffectedObjects({ view: { objects, finding } }: { view: FoundFinding })
   );
 }
 
-export function Affected({ view }: { view: FoundFinding }): ReactNode {
+export function Affected({ view, isPast }: { view: FoundFinding; isPast: boolean }): ReactNode {
   const { connections, neighbours, certificates, others, twinClusters, at } = view;
   const namesakes = others.filter(({ cluster }) => !twinClusters?.includes(cluster));
   const [, setPage] = usePage();
@@ -49,7 +49,7 @@ export function Affected({ view }: { view: FoundFinding }): ReactNode {
       )}
       {certificates.total > 0 && (
         <Panel title="Certificates" note={extentOf(certificates)} flush>
-          <CertificateTable certificates={certificates.items} at={at} />
+          <CertificateTable certificates={certificates.items} at={at} isPast={isPast} />
         </Panel>
       )}
       <AffectedObjects view={view} />

@@ -42,7 +42,7 @@ import { ReferencesPanel } from './references-panel';
 import { ShareButtons } from './share-buttons';
 
 /** The handshake if the finding has one; else its certificate's chain; else only what follows from it. */
-function Picture({ view: { finding, handshake, ladder, connections, at } }: { view: FoundFinding }): ReactNode {
+function Picture({ view: { finding, handshake, ladder, at } }: { view: FoundFinding }): ReactNode {
   const { logLine, consequence } = finding;
   const future = isForecast(finding, at);
   const outcome = (logLine ?? consequence) && <Outcome logLine={logLine} consequence={consequence} future={future} />;
@@ -60,7 +60,7 @@ function Picture({ view: { finding, handshake, ladder, connections, at } }: { vi
             )}
           </span>
         }
-        note={connections.total > 1 ? `one of ${count(connections.total, 'connection')}` : undefined}
+        note={finding.connections > 1 ? `one of ${count(finding.connections, 'connection')}` : undefined}
         actions={
           <span className="flex gap-4 text-muted print:hidden">
             <Link href={withQuery('/graph', { focus: connection.id })} className="link">
@@ -145,7 +145,7 @@ function Found({ view, link, history }: FoundProps): ReactNode {
           {history && <FindingTimeline id={finding.id} history={history} />}
         </div>
       </div>
-      <Affected view={view} />
+      <Affected view={view} isPast={past !== undefined} />
       <ReferencesPanel references={view.references} />
     </Page>
   );

@@ -14,6 +14,7 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useGlobalQuery } from '@/components/data/use-global-query';
+import { useWholeLists } from '@/components/data/whole-lists';
 import { Day } from '@/components/ui/dates';
 import { Link } from '@/components/ui/link';
 import { Prose } from '@/components/ui/prose';
@@ -21,7 +22,7 @@ import type { Look } from '@/components/ui/tone';
 import { Unbroken } from '@/components/ui/wrapping';
 import type { CertificateMention, FindingEvent, FindingMention, HistoryEvent } from '@/lib/model/history';
 import { certificatePath, findingPath, withQuery } from '@/lib/model/paths';
-import { describeChange, moment, writtenBy } from '@/lib/text/history';
+import { describeChange, moment, widestFirst, writtenBy } from '@/lib/text/history';
 
 export const EVENT_LOOKS: Record<HistoryEvent['type'], Look> = {
   present: { tone: 'neutral', icon: Eye, label: 'First seen' },
@@ -95,9 +96,12 @@ const LEADS: Partial<Record<FindingEvent['type'], string>> = {
   became: 'After',
 };
 
+const CAUSES_SHOWN = 2;
+
 /** Each leads to that change in the history, beside all that followed from it. */
 export function CausedBy({ event: { type, causedBy = [] } }: { event: HistoryEvent<FindingEvent> }): ReactNode {
-  return causedBy.map((cause) => (
+  const isInPicture = useWholeLists().rows !== undefined;
+  const causes = widestFirst(causedBy).map((cause) => (
     <p key={cause.sequence} className="text-muted">
       <Link href={withQuery('/history', { event: cause.sequence })} className="link">
         {LEADS[type] ?? 'Caused by'}
@@ -105,4 +109,14 @@ export function CausedBy({ event: { type, causedBy = [] } }: { event: HistoryEve
       : <Prose text={`${describeChange(cause)} ${writtenBy(cause.writer) ?? ''}`} />
     </p>
   ));
+  if (isInPicture || causes.length <= CAUSES_SHOWN + 1) return causes;
+  return (
+    <>
+      {causes.slice(0, CAUSES_SHOWN)}
+      <details className="space-y-1 text-muted">
+        <summary className="py-0.5">More changes</summary>
+        {causes.slice(CAUSES_SHOWN)}
+      </details>
+    </>
+  );
 }

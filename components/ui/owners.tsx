@@ -5,21 +5,21 @@ import { NO_OWNER } from '@/lib/model/owners';
 import { listOf } from '@/lib/text/words';
 import { Select } from './inputs';
 
-const MOST_NAMED = 3;
-
 interface OwnersProps {
   names?: readonly (string | undefined)[];
+  /** How many are named before the rest are counted. */
+  most?: number;
   className?: string;
 }
 
 /** The teams of a row, beside its other small print. Draws nothing without one. */
-export function Owners({ names = [], className }: OwnersProps): ReactNode {
+export function Owners({ names = [], most = 3, className }: OwnersProps): ReactNode {
   const teams = [...new Set(names)].filter((name) => name !== undefined);
   if (teams.length === 0) return null;
   return (
     <span className={clsx('inline-block max-w-full wrap-anywhere', className)}>
       <Users role="img" aria-label="Owner" className="mr-1 inline size-3 align-[-1.5px] text-muted" />
-      {listOf(teams, { most: MOST_NAMED })}
+      {listOf(teams, { most })}
     </span>
   );
 }

@@ -4,7 +4,7 @@ import type { FoundFinding } from '@/lib/views/finding-view';
 import { authority, leaf } from '@/test/certificates';
 import { manyWebhooks } from '@/test/many-webhooks';
 import { admissionWebhook } from '@/test/objects';
-import { copiedBy, expect, open, rows, test } from './fixtures';
+import { copiedBy, expect, open, panel, rows, test } from './fixtures';
 import { exported, exportedDry, measurePng, readSvg } from './pictures';
 
 const LIGHT = { surface: '#ffffff', ink: '#18191c', bad: '#bd1f26' };
@@ -128,6 +128,11 @@ test('an export has every row of a paged list and no controls, in several files 
   await test.step('a finding that has been resolved', async () => {
     await show(manyWebhooks(26));
     await expect(page.getByText(/^Resolved at \d/)).toBeVisible();
+    await expect(panel(page, 'History').getByRole('link', { name: 'Mended by' })).toHaveCount(2);
+    await expect(panel(page, 'History')).toContainText(
+      /Mended by: Certificate app-ca .* replaced lapsed .* 25 other places/,
+    );
+    await expect(panel(page, 'Certificates')).not.toContainText(/No key here|other places/);
     await expectWholeFinding();
   });
 });

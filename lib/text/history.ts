@@ -97,3 +97,9 @@ export function comparisonOf({ before, after }: Replacement): Trait[] {
     return { name, before: was ?? 'Not recorded', after: is ?? 'Not recorded', differs };
   });
 }
+
+const placesOf = (change: ObjectChange): number => ('places' in change ? change.places : 1);
+
+/** Of a finding's causes, the one that reached the most places says most, such as a CA that was replaced in every bundle. */
+export const widestFirst = <Change extends ObjectChange>(changes: readonly Change[]): Change[] =>
+  changes.toSorted((a, b) => placesOf(b) - placesOf(a));

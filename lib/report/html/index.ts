@@ -12,7 +12,7 @@ import { driftPart } from './drift';
 import { anchorOf, findingArticle } from './finding';
 import { documentHead } from './head';
 import { blindSpotsPart, endingPart, gapsPart, idlePart, SOON_DAYS, unknownsPart } from './lists';
-import { factList, markup, name, tableOf, type Markup, type MarkupContent } from './markup';
+import { breakable, factList, markup, name, tableOf, type Markup, type MarkupContent } from './markup';
 
 /** Some hundreds of printed pages. The rest are still listed. */
 const MOST_IN_FULL = 200;
@@ -42,7 +42,7 @@ function findingSections(report: Report): Section[] {
     return [
       severityBadge(finding.severity),
       [title, note, finding.simulatedBy && none('Simulated')],
-      [name(nameSubject(twins, posture)), ownerLine([finding.owner])],
+      [name(breakable(nameSubject(twins, posture))), ownerLine([finding.owner])],
     ];
   };
   const index = tableOf(['Severity', 'Finding', 'Object'], all, row);

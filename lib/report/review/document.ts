@@ -1,7 +1,15 @@
 import { isDefined, unique } from '@/lib/collections';
 import type { Sample } from '@/lib/model/api';
 import type { FindingMention } from '@/lib/model/history';
-import { describeChange, mentioned, moment, namedHolder, namedObject, writtenBy } from '@/lib/text/history';
+import {
+  describeChange,
+  mentioned,
+  moment,
+  namedHolder,
+  namedObject,
+  widestFirst,
+  writtenBy,
+} from '@/lib/text/history';
 import { exactDuration, utcSecond } from '@/lib/text/time';
 import { capitalise, code, count, listOf } from '@/lib/text/words';
 import type { Episode, Incident, Review, ReviewedSpan } from '@/lib/views/review';
@@ -32,8 +40,14 @@ function coreOf({ episodes }: Incident): Episode[] {
 
 const titleOf = (incident: Incident): string => coreOf(incident)[0]?.evidence.findings[0]?.title ?? '';
 
-function changesWith(event: Episode['onset']): string | undefined {
-  return event?.causedBy?.map((change) => sentences(describeChange(change), writtenBy(change.writer))).join(' ');
+const CHANGES_IN_A_SUMMARY = 3;
+
+function changesWith(event: Episode['onset']): string {
+  const changes = widestFirst(event?.causedBy ?? []);
+  return sentences(
+    ...changes.slice(0, CHANGES_IN_A_SUMMARY).flatMap((change) => [describeChange(change), writtenBy(change.writer)]),
+    changes.length > CHANGES_IN_A_SUMMARY && 'The sequence has further changes.',
+  );
 }
 
 function passedDate({ evidence: { findings, at } }: Episode): string | undefined {
@@ -85,7 +99,7 @@ function summaryOf(incident: Incident): Content {
     [`${verb} until`, end && moment(end.at) + doubt],
     ['Lasted', end && !isEarlier && !doubt && exactDuration(Date.parse(end.at) - Date.parse(from))],
     [isOutage(first) ? 'Effect' : 'At stake', effects.join(' ')],
-    ['Began with', !isCut && (changesWith(first.onset) ?? passedDate(first))],
+    ['Began with', !isCut && (changesWith(first.onset) || passedDate(first))],
     ['Outcome', outcomeOf(incident, last)],
     [end?.event?.type === 'resolved' ? 'Mended by' : 'Ended with', changesWith(end?.event)],
   ]);

@@ -9,6 +9,7 @@ import {
   namedHolder,
   namedObject,
   unwatched,
+  widestFirst,
   writtenBy,
 } from '@/lib/text/history';
 import { describeOwners } from '@/lib/text/owners';
@@ -60,7 +61,7 @@ function changeBlocks(change: HistoryEvent<ObjectChange>): Content {
 }
 
 function causeOf({ onset, evidence }: Episode, { breaksAt }: Finding): Content {
-  if (onset?.causedBy?.length) return [onset.causedBy.map(changeBlocks), text(unwatched(onset))];
+  if (onset?.causedBy?.length) return [widestFirst(onset.causedBy).map(changeBlocks), text(unwatched(onset))];
   const date =
     breaksAt && `A date decides it: ${moment(breaksAt)}${breaksAt > evidence.at ? ', which was yet to come' : ''}.`;
   if (!onset) return text('The event that began it is no longer kept.', date);
@@ -125,7 +126,7 @@ function evidenceLine({ ref, text: words, ...within }: Evidence): string {
 }
 
 const changesWith = ({ causedBy }: HistoryEvent): Content =>
-  causedBy?.length ? causedBy.map(changeBlocks) : text('No change to its objects was recorded with that.');
+  causedBy?.length ? widestFirst(causedBy).map(changeBlocks) : text('No change to its objects was recorded with that.');
 
 function reliefOf({ relief }: Episode): Content {
   if (relief?.type !== 'changed') return undefined;
