@@ -4,6 +4,7 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/data/use-api';
 import { IdleAcceptances } from '@/components/findings/idle-acceptances';
+import { JumpLink } from '@/components/ui/jump-link';
 import { OwnerSelect } from '@/components/ui/owners';
 import { Page } from '@/components/ui/page';
 import { asOptions } from '@/components/ui/scope-selects';
@@ -41,13 +42,13 @@ function Shortcuts({ overview, timeline }: { overview: Overview; timeline?: Time
   const next = timeline?.days.find(({ unattended }) => unattended > 0);
   return (
     <p className="flex flex-wrap gap-x-5 gap-y-1 lg:hidden print:hidden">
-      <a href="#breaks-next" className="link">
+      <JumpLink href="#breaks-next" className="link">
         {next ? `Next break with no known renewal: ${next.day}` : 'What breaks next'} ↓
-      </a>
+      </JumpLink>
       {useIsAnyUnseen(overview) && (
-        <a href="#not-seen" className="link">
+        <JumpLink href="#not-seen" className="link">
           What is not seen ↓
-        </a>
+        </JumpLink>
       )}
     </p>
   );

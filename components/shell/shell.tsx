@@ -4,6 +4,7 @@ import { HistoryBanner, PinBanner } from '@/components/history/banners';
 import { PinButton } from '@/components/history/pin-button';
 import { ReportLink } from '@/components/history/report-link';
 import { SearchBox } from '@/components/search/search-box';
+import { JumpLink } from '@/components/ui/jump-link';
 import { Link } from '@/components/ui/link';
 import { Navigation } from './navigation';
 import { PendingBar } from './pending-bar';
@@ -18,12 +19,12 @@ import { TroubleBanner } from './trouble-banner';
 export function Shell({ theme, children }: { theme: Theme; children: ReactNode }): ReactNode {
   return (
     <div className="flex min-h-dvh flex-col">
-      <a
+      <JumpLink
         href="#content"
         className="fixed -top-20 left-2 z-50 rounded-md border bg-surface px-3 py-2 focus:top-2 print:hidden"
       >
         Skip to content
-      </a>
+      </JumpLink>
       <header className="relative top-0 z-40 bg-surface md:[@media(min-height:700px)]:sticky print:static">
         <div className="flex items-center gap-x-5 border-b px-4 sm:px-6 max-lg:flex-wrap max-lg:pt-2 lg:h-11 print:px-0">
           <Link href="/" className="flex items-center gap-2 text-base font-semibold tracking-tight">

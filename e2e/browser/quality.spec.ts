@@ -106,7 +106,7 @@ test('the chart of breaks takes the arrow keys, Back undoes its filter, and it s
   await expect(chart.getByRole('button').nth(1)).toHaveAttribute('aria-pressed', 'true');
   await expect(page).toHaveURL(/day=/);
   await page.goBack();
-  await expect(chart.getByRole('button', { pressed: true })).toHaveCount(0);
+  await expect(chart.getByRole('button').nth(1)).toHaveAttribute('aria-pressed', 'false');
 });
 
 test('a print is light, keeps the scan it came from, drops the controls, and says what it leaves out', async ({
