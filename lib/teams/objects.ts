@@ -9,6 +9,7 @@ import { secretMadeBy, type SecretMaker } from '@/lib/inventory/kinds/secret-mak
 import { Secret } from '@/lib/inventory/kinds/storage';
 import type { KubeObject } from '@/lib/inventory/object';
 import { localKey, refKey, type Ref } from '@/lib/model/ref';
+import { narrowed } from '@/lib/tracking/reuse';
 
 type Rendered = Map<string, { object: KubeObject; render: Render }>;
 
@@ -23,7 +24,7 @@ const byKey = (renders: readonly Render[]): Rendered =>
   );
 
 function makersIn(cluster: Cluster): { secret: Ref; maker: Ref }[] {
-  const kinds = cluster.kinds().filter((kind): kind is SecretMaker => kind.onlyForOwners === true);
+  const kinds = narrowed(cluster, () => cluster.kinds().filter((kind): kind is SecretMaker => !!kind.onlyForOwners));
   return kinds
     .flatMap((kind) => cluster.list(kind))
     .map((object) => {
