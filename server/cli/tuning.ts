@@ -3,6 +3,8 @@ import { constants, PerformanceObserver, type NodeGCPerformanceDetail, type Perf
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { MIB } from '@/lib/inventory/manifests/limits';
 
+const IS_NODE_20 = process.versions.node.startsWith('20.');
+
 /** Raw pages and old judgements are garbage, and on a large machine V8 would let the heap grow fourfold first. */
 export const keepHeapSmall = (): void => setFlagsFromString('--heap-growing-percent=50');
 
@@ -11,7 +13,8 @@ const isFullCollection = (entry: PerformanceEntry & { detail?: NodeGCPerformance
 
 /** Each full collection sets the size for the next. The first comes while the code loads, and reading leaves little to collect. */
 function keepHeapSmallOnceGrown(): void {
-  setFlagsFromString('--heap-growing-percent=300');
+  // On later versions, more room gains no time.
+  setFlagsFromString(`--heap-growing-percent=${IS_NODE_20 ? 900 : 300}`);
   new PerformanceObserver((list, observer) => {
     if (!list.getEntries().some(isFullCollection)) return;
     keepHeapSmall();
@@ -31,7 +34,8 @@ export function tuneForOneScan(): void {
   keepHeapSmallOnceGrown();
   // The young generation would get to its full size in four steps, with many small collections before that.
   setFlagsFromString('--semi-space-growth-factor=16');
-  // The optimiser would take a third of the CPU time, mostly for functions that are not run again. Later versions of V8
-  // lack this flag, and say so on standard error.
-  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=300000');
+  // The optimiser would take a third of the CPU time, mostly for functions that are not run again.
+  setFlagsFromString('--no-turbo-inlining');
+  // Later versions of V8 lack this flag, and say so on standard error.
+  if (IS_NODE_20) setFlagsFromString('--interrupt-budget=300000');
 }

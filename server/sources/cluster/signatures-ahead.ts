@@ -7,6 +7,9 @@ import { checkOf, signaturesUnder, type SignatureCheck } from '@/lib/pki/signatu
 /** Waking a thread costs more than one check, and starting it more than a small cluster's. */
 const CHECKS_AT_ONCE = 200;
 
+/** It keeps nothing from one batch to the next. */
+const SMALL_HEAP = { maxYoungGenerationSizeMb: 3 };
+
 interface Link {
   leaf: Certificate;
   issuer: Certificate;
@@ -35,7 +38,7 @@ export class SignaturesAhead {
   }
 
   private start(): Worker {
-    return new Worker(new URL('./signature-worker.js', import.meta.url), { execArgv: [], env: {} })
+    return new Worker(new URL('./signature-worker.js', import.meta.url), { execArgv: [], env: {}, resourceLimits: SMALL_HEAP })
       .on('error', () => undefined)
       .on('message', (results: boolean[]) => {
         this.sent
