@@ -104,7 +104,9 @@ export const pairPathsOf = indexed((graph: JudgedWorld): PairPath[] =>
     .flatMap((cluster) =>
       storeOf(cluster).pairs.map((pair) => {
         const { leaf } = pair;
-        return leaf && { cluster: cluster.name, pair, leaf, ...pathAbove(graph, leaf, pair) };
+        if (!leaf) return undefined;
+        const { path, needs } = pathAbove(graph, leaf, pair);
+        return { cluster: cluster.name, pair, leaf, path, needs };
       }),
     )
     .filter(isDefined),

@@ -225,6 +225,24 @@ test('a burst of changes is judged once, and a rescan ends the earlier watch', a
   expect(signal.aborted).toBe(true);
 });
 
+test('a lone change is judged at once, a burst at its end, and endless changes all the same', async () => {
+  const source = sourceOf('prod');
+  const { scanner, evaluate } = scannerOf([source]);
+  await scanner.rescan();
+  const [onChange] = source.follow.mock.calls[0]!;
+  async function judgementsAmong(changes: number): Promise<number> {
+    await vi.advanceTimersByTimeAsync(1000);
+    evaluate.mockClear();
+    for (let change = 0; change < changes; change++) {
+      onChange();
+      await vi.advanceTimersByTimeAsync(5);
+    }
+    await vi.advanceTimersByTimeAsync(5);
+    return evaluate.mock.calls.length;
+  }
+  expect([await judgementsAmong(1), await judgementsAmong(8), await judgementsAmong(100)]).toEqual([1, 1, 10]);
+});
+
 test('another time is judged with the sources’ gaps, and leaves the present alone', async () => {
   const { scanner } = scannerOf([sourceOf('prod')], START);
   expect(scanner.posture(EXPIRY)).toBeUndefined();

@@ -1,5 +1,5 @@
 /** Changes come in bursts: a renewal touches a Secret, its Certificate and every copy. */
-const DEBOUNCE = 50;
+const BURST = { gap: 10, longest: 50 };
 
 interface Work {
   /** Unless it `isDue`, it may be left out when nothing that the last one read has changed. Returns whether it ran. */
@@ -14,6 +14,8 @@ export class Schedule {
   /** A judgement keeps the watches and the pages' questions waiting, so each is followed by as long a rest. */
   private restUntil = 0;
   private isDue = false;
+  /** Ends the wait for a burst early, once no more changes come. */
+  private lull?: NodeJS.Timeout;
 
   constructor(private readonly work: Work) {}
 
@@ -22,7 +24,10 @@ export class Schedule {
   }
 
   noteChange(): void {
-    this.lookWithin(Math.max(DEBOUNCE, this.restUntil - Date.now()));
+    const rest = this.restUntil - Date.now();
+    this.lookWithin(Math.max(BURST.longest, rest));
+    clearTimeout(this.lull);
+    this.lull = setTimeout(() => this.catchUp(), Math.max(BURST.gap, rest)).unref();
   }
 
   judgeWithin(delay: number): void {
@@ -46,6 +51,7 @@ export class Schedule {
 
   cancel(): void {
     clearTimeout(this.pending?.timer);
+    clearTimeout(this.lull);
     this.pending = undefined;
   }
 
