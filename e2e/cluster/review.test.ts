@@ -123,7 +123,7 @@ test('a webhook breaks twice and is mended with the pasted fix, and the review t
     `Resolved: ${second.title}. Follows from 7.`,
   ]);
   expect(markdown.stdout).toMatch(/Lasted:[^]*is valid for policy.old.svc[^]*unknown authority[^]*After.*is trusted/);
-  expect(html.stdout.match(/<h2>Incident|<svg|class="handshake"/g)).toHaveLength(5);
+  expect(html.stdout.match(/<h2 id="[\w-]+">Incident|<svg|class="handshake"/g)).toHaveLength(5);
   for (const secret of [lab.token, ...[healthy, misnamed, reissued].map(({ keyPem }) => keyPem.split('\n')[1]!)]) {
     expect(markdown.stdout + html.stdout).not.toContain(secret);
   }
