@@ -172,6 +172,13 @@ const HIDING_PLACES: Record<string, unknown[]> = {
     env: { JAVA_OPTS: `-Dapi.url=${LOGIN_URL} -Djavax.net.ssl.trustStorePassword=${PASSWORD}` },
   }),
   'a here-document': scripted(`cat > /tmp/login <<EOF\n${PASSWORD}\n${KEY}EOF`),
+  "a command inside kubectl's": scripted(
+    [
+      `kubectl create secret generic db --from-literal=password=$(echo -n ${PASSWORD} | base64)`,
+      `kubectl create secret generic db --from-literal=password=\`echo -n ${PASSWORD} \``,
+      `kubectl exec db -- echo -n ${PASSWORD}`,
+    ].join('\n'),
+  ),
   'a quoted text of several lines': scripted(`echo "user\n${PASSWORD}\n${KEY}" > /tmp/login`),
   'last-applied-configuration': kube.ingressHost({ secret: kube.withLastApplied(tlsSecret) }),
   'last-applied-configuration of a workload': [

@@ -78,6 +78,8 @@ function isKnownTo(program: string, flag: string, word: string): boolean {
 }
 
 const KUBECTL = /(^|\/)(kubectl|oc)$/;
+/** The words after it are another program's, as in `$(echo -n password)`. */
+const HANDS_OVER = /^--$|`|\([^)]*$/;
 
 /** The Secret that a script has kubectl make or patch, and its namespace. */
 const namesSecret = (words: readonly string[], index: number): boolean =>
@@ -108,6 +110,7 @@ function reduceWords(words: readonly string[], entrypoint = ''): string[] {
       isKnownTo(program, flag, word) ||
       (isKubectl && namesSecret(words, index));
     if (startsCommand && !entrypoint) [program, isKubectl] = [word, KUBECTL.test(word)];
+    isKubectl &&= !HANDS_OVER.test(word);
     const reduced = isKnown ? word : reduceWord(word, flag, startsCommand);
     if (word === COMMAND_END) program = '';
     flag = openFlag(word, reduced);
