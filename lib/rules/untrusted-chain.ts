@@ -6,6 +6,7 @@ import { describeRef } from '@/lib/model/ref';
 import type { Certificate } from '@/lib/pki/certificate';
 import { isSelfSigned } from '@/lib/pki/issuers';
 import { labelOf } from '@/lib/pki/label';
+import type { Stack } from '@/lib/stacks/stack';
 import { code, count, listOf } from '@/lib/text/words';
 import { supplyCaSteps } from './advice/missing-ca';
 import { storeChainSteps } from './advice/replace-stored';
@@ -70,8 +71,8 @@ export const untrustedChain = defineRule({
     noRoot: {
       title: (bundle: Stored, stack: string) =>
         `${describeRef(bundle.place.ref)} holds no root, and ${stack} needs one`,
-      explanation: (bundle: Stored, intermediate: Certificate, stack: string) =>
-        `${namedValue(bundle)} holds ${namedCertificate(intermediate)}, which is on the path but is not self-signed. That is enough for Go, curl and Java, but ${stack} follows a chain all the way to a self-signed root.`,
+      explanation: (bundle: Stored, intermediate: Certificate, { label, passesOverAnchors }: Stack) =>
+        `${namedValue(bundle)} holds ${namedCertificate(intermediate)}, which is on the path but is not self-signed. That is enough for Go, curl and Java, but ${label} ${passesOverAnchors ?? 'follows a chain all the way to a self-signed root'}.`,
     },
     otherIdentifier: {
       title: (bundle: Stored) => `${describeRef(bundle.place.ref)} trusts the right key under another identifier`,
@@ -149,7 +150,7 @@ function diagnose(
   if (bundle && intermediate)
     return {
       title: noRoot.title(bundle, stack.label),
-      explanation: noRoot.explanation(bundle, intermediate, stack.label),
+      explanation: noRoot.explanation(bundle, intermediate, stack),
     };
   if (bundle && skippedIssuer)
     return {

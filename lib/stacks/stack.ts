@@ -34,6 +34,8 @@ export interface Stack {
   refusesKey?(file: KeyFile): Symptom | undefined;
   /** It leaves a host's final dot in the SNI. A Go server ends such a handshake with the alert `decode_error`. */
   sendsFinalDot?: boolean;
+  /** Why an intermediate in its pool may not do, if not for want of a root. It follows the label in a sentence. */
+  passesOverAnchors?: string;
   /** The valid paths, or the first error that this stack meets. */
   verify(request: VerifyRequest): Verification;
   /** Whether it takes a certificate with these names for the host. Pass the certificate where it is at hand. */

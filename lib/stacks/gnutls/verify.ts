@@ -5,12 +5,13 @@ import { namesOf } from '@/lib/pki/names';
 import { signatureVerifies } from '@/lib/pki/signature';
 import { linkedPart, missingIssuer } from '../openssl/diagnose';
 import { EXTENSION, extensionsOf } from '../openssl/extensions';
-import { maySignCertificates, storeOf } from '../openssl/issuer';
+import { maySignCertificates } from '../openssl/issuer';
 import { MATCHERS, violationBy, type Matchers } from '../openssl/name-constraints';
 import { hasWeakDigest, hasWeakKey, isOffNistCurves } from '../openssl/security-level';
 import type { Verification, VerifyErrorCode, VerifyRequest } from '../verification';
-import { arrange, isIssuer, MAX_SENT, repeatsExtension, trustedAs, withoutRoot } from './arrange';
+import { arrange, isIssuer, MAX_SENT, repeatsExtension, withoutRoot } from './arrange';
 import { covers } from './names';
+import { bucketsOf } from './store';
 
 interface Flaw {
   code: VerifyErrorCode;
@@ -73,7 +74,7 @@ const hasOddPssSalt = ({ signatureAlgorithm }: Certificate): boolean =>
   signatureAlgorithm.includes('1.2.840.113549.1.1.10');
 
 function mayIssue(issuer: Certificate, isAnchor: boolean): boolean {
-  if (issuer.hasBasicConstraints) return issuer.isCA;
+  if (extensionsOf(issuer).present.includes(EXTENSION.basicConstraints)) return issuer.isCA;
   return isAnchor && (issuer.version === 1 || isIssuer(issuer, issuer));
 }
 
@@ -135,13 +136,13 @@ function attempt(arranged: readonly Certificate[], trusted: readonly Certificate
 const has = ({ flaws }: Attempt, ...wanted: GnutlsStatus[]): boolean =>
   flaws.some(({ status }) => status && wanted.includes(status));
 
-/** It tries the trusted certificates that are named like the top's issuer, and then those named like the top. */
+/** It tries the trusted certificates in the bucket of the top's issuer, and then those in the top's own. */
 function bestAttempt(list: readonly Certificate[], top: Certificate, { roots, at }: VerifyRequest): Attempt {
-  const store = storeOf(roots);
-  const first = attempt(list, trustedAs(store, top.issuer), at);
+  const trustedUnder = bucketsOf(roots);
+  const first = attempt(list, trustedUnder(top.issuer), at);
   if (top.subject.raw === top.issuer.raw || !has(first, 'signer-not-found', 'expired', 'insecure-algorithm'))
     return first;
-  const second = attempt(list, trustedAs(store, top.subject), at);
+  const second = attempt(list, trustedUnder(top.subject), at);
   return second.flaws.length === 0 || has(first, 'signer-not-found') ? second : first;
 }
 
@@ -152,7 +153,7 @@ export function verify(request: VerifyRequest): Verification {
   if (sent.length > MAX_SENT) return { ok: false, error: { code: 'verify-depth', culprit: leaf, path: [leaf], at } };
   const malformed = sent.find(repeatsExtension);
   if (malformed) return { ok: false, error: { code: 'unparseable', culprit: malformed, path: [leaf], at } };
-  const list = arrange(sent, storeOf(roots));
+  const list = arrange(sent, bucketsOf(roots));
   const { path, flaws } = bestAttempt(list, list.at(-1) ?? leaf, request);
   const missesName = name !== undefined && !covers(namesOf(leaf), name, leaf);
   const [flaw] = flaws;
