@@ -12,8 +12,9 @@ import { lifetimeOf } from '@/lib/stacks/lifetime';
 import type { Verification, VerifyError } from '@/lib/stacks/verification';
 import { timeAmong, verifyNow } from '../clock';
 import type { World } from '../world';
+import { misfiledOn } from './hashed-folder';
 import type { Failure, Judgement } from './outcome';
-import type { Pool } from './pool';
+import { afterLookups, type Pool } from './pool';
 
 export interface Presenting {
   side: Side;
@@ -105,6 +106,13 @@ function damageThatExplains(world: World, { side, chain, pair }: Presenting, poo
   return damaged?.value.defect && { type: 'unloadable', stored: damaged, problem: damaged.value.defect };
 }
 
+/** The file of a hashed folder that would have completed the path under the right name. */
+function misfilingThatExplains(world: World, { side, chain }: Presenting, pool: Pool): Fault | undefined {
+  const held = pool.bundles.flatMap(({ hashedAs, value }) => (hashedAs ? pool.stack.load(value) : []));
+  const whole = held.length > 0 ? check(world, pool, side, chain, [...pool.roots, ...held]) : undefined;
+  return whole?.ok ? misfiledOn(whole.paths[0], pool.bundles) : undefined;
+}
+
 function judgeUnanchored(world: World, presenting: Presenting, pool: Pool, error: VerifyError): Judgement {
   const { side, chain } = presenting;
   const path = continued(world, error.path);
@@ -115,7 +123,8 @@ function judgeUnanchored(world: World, presenting: Presenting, pool: Pool, error
     anchored: false,
   });
 
-  const damage = damageThatExplains(world, presenting, pool) ?? pool.faults[0];
+  const damage =
+    misfilingThatExplains(world, presenting, pool) ?? damageThatExplains(world, presenting, pool) ?? pool.faults[0];
   if (damage) return result({ fault: damage, symptom: { type: 'refused-chain', error } });
   const above = path.slice(error.path.length);
   const completed = above.length > 0 ? check(world, pool, side, [...chain, ...above], pool.roots) : undefined;
@@ -184,7 +193,8 @@ function allowingForStandIns(world: World, presenting: Presenting, pool: Pool, n
   return sent ? { ...judgement, unknown } : judgement;
 }
 
-export function judgeChain(world: World, presenting: Presenting, pool: Pool, name?: string): Judgement {
+export function judgeChain(world: World, presenting: Presenting, loaded: Pool, name?: string): Judgement {
+  const pool = afterLookups(world, loaded, presenting.chain);
   const judgement = allowingForStandIns(world, presenting, pool, name);
   const [leaf] = presenting.chain;
   const names = namesOf(leaf);

@@ -13,6 +13,7 @@ import type { Stack } from '@/lib/stacks/stack';
 import { perOwner } from '@/lib/tracking/reuse';
 import { memoize, WeakCache } from '@/lib/weak-cache';
 import type { World } from '../world';
+import { isFoundIn, loadedAlong } from './hashed-folder';
 
 /** A trust pool, as one stack has loaded it. */
 export interface Pool {
@@ -50,10 +51,10 @@ function load(world: World, trust: Trust, stack: Stack): Pool {
   const bundles = steps.flatMap((step) => (step.state === 'found' ? [step.value] : []));
   const [only, ...more] = bundles;
   const own =
-    only && more.length === 0
+    only && !only.hashedAs && more.length === 0
       ? stack.load(only.value)
       : uniqueBy(
-          bundles.flatMap(({ value }) => stack.load(value)),
+          bundles.flatMap((bundle) => stack.load(bundle.value).filter((one) => isFoundIn(bundle, one))),
           ({ sha256 }) => sha256,
         );
   const empty = bundles.filter(({ value }) => stack.load(value).length === 0);
@@ -74,6 +75,14 @@ function load(world: World, trust: Trust, stack: Stack): Pool {
     ],
     unknown: steps.find((step) => step.state === 'unknown')?.unknown,
   };
+}
+
+/** The pool as it is once the client has looked up the issuers of a chain. */
+export function afterLookups(world: World, pool: Pool, chain: readonly Certificate[]): Pool {
+  const along = loadedAlong(pool.bundles, chain);
+  if (along.length === 0) return pool;
+  const own = [...pool.own, ...along];
+  return { ...pool, own, roots: rootsOf(world, own, pool.besides) };
 }
 
 /** Most clients name no bundle, and thousands have the very same `Trust`. */

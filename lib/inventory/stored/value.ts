@@ -15,6 +15,16 @@ export interface Stored<V extends Value = Value> {
   /** The last step of the field: `tls.crt`, `caBundle`. */
   key: string;
   value: V;
+  /** Set when it is a file of a CA folder that OpenSSL reads. */
+  hashedAs?: HashedName;
+}
+
+interface HashedName {
+  path: string;
+  /** The volume that gives it this name. */
+  from: Place;
+  /** The subject hash that leads to it. Absent when no lookup gets as far as its number. */
+  foundUnder?: string;
 }
 
 /** Thousands of Secrets have the same few keys. */

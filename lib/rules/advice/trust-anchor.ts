@@ -5,6 +5,7 @@ import type { WantedAnchor } from '@/lib/facts/remedies';
 import { pairOf } from '@/lib/facts/serving';
 import type { Copy } from '@/lib/facts/upkeep';
 import type { Handshake } from '@/lib/handshakes/handshake';
+import { hashedPathFor } from '@/lib/handshakes/judge/hashed-folder';
 import type { Pool } from '@/lib/handshakes/judge/pool';
 import type { World } from '@/lib/handshakes/world';
 import { writersOf } from '@/lib/handshakes/writers';
@@ -13,6 +14,7 @@ import type { FixStep } from '@/lib/model/finding';
 import type { Certificate } from '@/lib/pki/certificate';
 import type { PkiContent } from '@/lib/pki/content';
 import { isSelfSigned } from '@/lib/pki/issuers';
+import { code } from '@/lib/text/words';
 import { placesOf } from '../causes/certificate-places';
 import { pemCertificatesIn, copyFactOf } from '../causes/copies';
 import { namedCertificate, namedValue } from '../wording/phrases';
@@ -22,6 +24,8 @@ const messages = {
   addToBundle: (ca: Certificate, bundle: Stored) => `Add the CA ${namedCertificate(ca)} to ${namedValue(bundle)}.`,
   addToSource: (ca: Certificate, source: Stored, copier: string) =>
     `Add the CA ${namedCertificate(ca)} to ${namedValue(source)}, from where ${copier} copies it.`,
+  addToFolder: (ca: Certificate, path: string) =>
+    `Mount the CA ${namedCertificate(ca)} as ${code(path)}, which is where OpenSSL looks for it.`,
   trust: (caller: string, ca: Certificate) => `Make ${caller} trust the CA ${namedCertificate(ca)}.`,
 };
 
@@ -77,8 +81,13 @@ export function addToStored(world: World, bundle: Stored, certificate: Certifica
   return appendTo(world, messages.addToBundle(certificate, bundle), bundle, certificate);
 }
 
-export const addToBundle = (world: World, { bundles: [bundle] }: Pool, { certificate }: WantedAnchor): FixStep[] =>
-  bundle ? addToStored(world, bundle, certificate) : [];
+/** OpenSSL would not find a CA that is appended to another CA's file in a hashed folder. */
+export function addToBundle(world: World, { bundles }: Pool, { certificate }: WantedAnchor): FixStep[] {
+  const bundle = bundles.find(({ hashedAs }) => !hashedAs);
+  if (bundle) return addToStored(world, bundle, certificate);
+  const beside = bundles[0]?.hashedAs?.path;
+  return beside ? [{ text: messages.addToFolder(certificate, hashedPathFor(bundles, beside, certificate)) }] : [];
+}
 
 /** Makes a client trust a CA: through its bundle where that can be changed, or else through its own settings. */
 export function trustSteps(world: World, { client, pool }: Handshake, anchor: WantedAnchor): FixStep[] {

@@ -27,7 +27,7 @@ const holds = (list: readonly Certificate[], { sha256 }: Certificate): boolean =
 /** _gnutls_sort_clist: the first certificate and those that link to it, and then the others as they came. */
 function sorted(list: readonly Certificate[]): { run: Certificate[]; others: Certificate[] } {
   const positions = new Set<number>();
-  for (let next = 0; next >= 0 && !positions.has(next); ) {
+  for (let next = 0; next >= 0 && !positions.has(next);) {
     const [position, child] = [next, list[next]];
     positions.add(position);
     if (!child || isIssuer(child, child)) break;
@@ -46,7 +46,7 @@ const withoutRepeat = (list: readonly Certificate[], position: number): Certific
 /** Where no issuer was sent and none is trusted, GnuTLS goes on with the next certificate, whatever it is. */
 export function arrange(sent: readonly Certificate[], trustedUnder: Buckets): readonly Certificate[] {
   const list: Certificate[] = [];
-  for (let rest = sent; rest.length > 0; ) {
+  for (let rest = sent; rest.length > 0;) {
     const { run, others } = sorted(rest);
     const repeat = run.findIndex((one) => holds(list, one));
     rest = repeat < 0 ? others : withoutRepeat([...run, ...others], repeat);

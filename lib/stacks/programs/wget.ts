@@ -55,7 +55,8 @@ function distrust(host: string, statuses: (GnutlsStatus | undefined)[]): string[
 function refusal({ code, culprit, path: [leaf], at, name, detail }: VerifyError, { host }: Peer): string[] {
   if (code === 'unparseable' && culprit === leaf && repeatsExtension(leaf))
     return ['GnuTLS: Duplicate extension in X.509 certificate.'];
-  if ((code === 'unparseable' && !detail) || code === 'verify-depth') return [`ERROR: No certificate presented by ${host}.`];
+  if ((code === 'unparseable' && !detail) || code === 'verify-depth')
+    return [`ERROR: No certificate presented by ${host}.`];
   const usual = { statuses: [USUAL_STATUS[code]], isTrusted: code === 'name', missesName: code === 'name' };
   const { statuses, isTrusted, missesName } = detail?.gnutls ?? usual;
   return [

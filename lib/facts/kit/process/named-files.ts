@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { loadBoth } from '@/lib/inventory/stored/key-pair';
 import { broken, followKey, found, unknown, type Resolved } from '@/lib/inventory/stored/references';
-import type { LoadedPair, Stored } from '@/lib/inventory/stored/value';
+import { yieldsNothing, type LoadedPair, type Stored } from '@/lib/inventory/stored/value';
 import { fileAt, filesOf, isWithin, mountsOf } from '@/lib/inventory/workloads/files';
 import type { Process } from '@/lib/inventory/workloads/process';
 import type { Setting } from '@/lib/inventory/workloads/settings';
@@ -65,10 +65,27 @@ const mayHoldCas = ({ value }: Stored): boolean =>
 const filesIn = (process: Process, folder: string): [path: string, Stored][] =>
   [...filesOf(process)].filter(([path, stored]) => posix.dirname(path) === folder && mayHoldCas(stored));
 
-export const casIn = (process: Process, folder: string, reading: FolderReading): Resolved<Stored>[] =>
-  filesIn(process, folder)
-    .filter(([path]) => reading === 'every-file' || HASHED_NAME.test(posix.basename(path)))
-    .map(([, stored]) => found(stored));
+/** OpenSSL counts up from `.0`, and stops at a file that is not there or yields nothing (crypto/x509/by_dir.c). */
+function hashLeadingTo(path: string, files: ReadonlyMap<string, Stored>): string | undefined {
+  const stem = path.slice(0, path.lastIndexOf('.'));
+  for (let number = 0; `${stem}.${number}` !== path; number++) {
+    const earlier = files.get(`${stem}.${number}`);
+    if (!earlier || yieldsNothing(earlier)) return undefined;
+  }
+  return posix.basename(stem);
+}
+
+export function casIn(process: Process, folder: string, reading: FolderReading): Resolved<Stored>[] {
+  const files = filesIn(process, folder);
+  if (reading === 'every-file') return files.map(([, stored]) => found(stored));
+  const hashed = files.filter(([path]) => HASHED_NAME.test(posix.basename(path)));
+  if (hashed.length === 0) return [];
+  const byPath = new Map(hashed);
+  return hashed.map(([path, stored]) => {
+    const from = mountsOf(process).findLast((mount) => mount.files.has(path))?.from ?? process.place;
+    return found({ hashedAs: { path, from, foundUnder: hashLeadingTo(path, byPath) }, ...stored });
+  });
+}
 
 function notHashed({ name, place }: Setting, [path]: [string, Stored]): Resolved<Stored> {
   const problem = `${name} names a folder, where OpenSSL finds a CA only under the hash of its subject, and ${path} has no such name`;

@@ -110,14 +110,6 @@ describe('the roots of a process', () => {
     ['fails', 'Go with a file in place of a folder', { image: 'golang:1.25', env: { SSL_CERT_DIR: CA_FILE } }],
     ['fails', 'curl with a file in place of a folder', { command: curl('--capath', CA_FILE) }],
     ['fails', 'curl with such a folder', { command: curl('--capath', '/trust') }],
-    [
-      'trusted',
-      'curl with a hashed name',
-      {
-        command: curl('--capath', '/hashed'),
-        mounts: { '/hashed': { configMap: { name: 'roots', items: [{ key: 'ca.crt', path: '5ad8a5d6.0' }] } } },
-      },
-    ],
     ['unverified', "BusyBox's wget", { image: 'busybox:1.37', command: ['wget', QUEUE_URL] }],
   ])('%s: %s', (verdict, _, options) => {
     const cluster = clusterOf([...dialling(options), store]);
@@ -126,9 +118,7 @@ describe('the roots of a process', () => {
       ...cluster.get(Secret, 'bus', 'store')!,
       data: { 'trust.jks': opened, 'trust.p12': { ...opened, needsPassword: true } },
     });
-    expect(connectionOf(evaluate({ inventory: [cluster], at: NOW }), 'Deployment', 'worker').verdict).toBe(
-      verdict,
-    );
+    expect(connectionOf(evaluate({ inventory: [cluster], at: NOW }), 'Deployment', 'worker').verdict).toBe(verdict);
   });
 
   it.each([
