@@ -25,9 +25,15 @@ async function rightsWith(values?: object): Promise<Record<string, string[]>> {
 
 test('the rights are get, list and watch on just the kinds that the integrations declare', async () => {
   expect(await rightsWith(), 'Run `npm run generate`').toEqual({ '*': readingOf(kinds) });
-  expect(await rightsWith({ ownerLabels: ['team'] })).toEqual({
-    '*': readingOf([...kinds, ...catalog.forOwners.values()]),
-  });
+});
+
+test.each([
+  { ownerLabels: ['team'] },
+  { config: { 'owner-label': 'team' } },
+  { extraArgs: ['--owner-label=team'] },
+  { extraEnv: [{ name: 'TRUSTMAP_OWNER_LABEL', value: 'team' }] },
+])('the makers of Secrets may be read under %j', async (values) => {
+  expect(await rightsWith(values)).toEqual({ '*': readingOf([...kinds, ...catalog.forOwners.values()]) });
 });
 
 test('the reduced modes grant only their part', async () => {

@@ -36,7 +36,9 @@ subjects:
 {{- end }}
 {{- $namespaced = append $namespaced (dict "apiGroups" (list $group) "resources" $resources "verbs" $read) }}
 {{- end }}
-{{- if .Values.ownerLabels }}
+{{- /* The config file, an argument and a variable can name the labels too. */}}
+{{- $settings := toYaml (list .Values.extraArgs .Values.extraEnv) }}
+{{- if or .Values.ownerLabels (get .Values.config "owner-label") (regexMatch "--owner-label|TRUSTMAP_OWNER_LABEL" $settings) }}
 {{- range $group, $resources := $kinds.forOwners }}
 {{- $namespaced = append $namespaced (dict "apiGroups" (list $group) "resources" $resources "verbs" $read) }}
 {{- end }}
