@@ -156,6 +156,14 @@ describe('a stored certificate', () => {
     expect(breaks({ issuers: [name] }, stored([shop(), issuing, root]))).toEqual(expected);
   });
 
+  it.each([
+    ['NFC', 'NFD'],
+    ['NFD', 'NFC'],
+  ])('passes for an issuer whose accents are in %s, and in %s in the policy', (issued, typed) => {
+    const chain = [shop({ issuer: authority('Société'.normalize(issued)) })];
+    expect(breaks({ issuers: ['Société'.normalize(typed)] }, stored(chain))).toEqual([]);
+  });
+
   it("does not pass for a CA's fingerprint by bearing its name", () => {
     const twin = authority('Corp Issuing', { organization: 'Corp, Inc.' });
     const roots = kube.configMap('shop', 'roots', { 'ca.crt': issuing.pem });

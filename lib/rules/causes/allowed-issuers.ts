@@ -1,5 +1,5 @@
 // Whether a certificate comes from one of the issuers that a policy lists.
-import { groupBy } from '@/lib/collections';
+import { groupBy, unique } from '@/lib/collections';
 import type { Order } from '@/lib/facts/order';
 import { perWorld, seenCertificates, type World } from '@/lib/handshakes/world';
 import { describeRef, qualifiedName, type Ref } from '@/lib/model/ref';
@@ -32,11 +32,13 @@ interface AllowedIssuer {
 function readIssuer(text: string): AllowedIssuer {
   const hex = text.replace(/^sha-?256( fingerprint)?[:=]/i, '').replace(/[: ]/g, '');
   const [, kind, name] = /^(\w*[Ii]ssuer)[/ ]([a-z\d*][a-z\d*./-]*)$/.exec(text) ?? [];
+  // An accent is one character or two, depending on where it was typed.
+  const spellings = unique([text, text.normalize('NFC'), text.normalize('NFD')]).map(namePattern);
   return {
     text,
     sha256: /^[\da-f]{64}$/i.test(hex) ? hex.toLowerCase() : undefined,
     object: kind && name ? { kind: kind.toLowerCase(), name } : undefined,
-    isName: namePattern(text),
+    isName: (issuer) => spellings.some((matches) => matches(issuer)),
   };
 }
 
