@@ -34,6 +34,22 @@ it('a finding belongs to the object that its fix changes, which need not be its 
   });
 });
 
+it.each([
+  ['cert-manager.io/v1', 'Certificate', { secretName: 'shop-tls', issuerRef: { name: 'corp' } }],
+  ['external-secrets.io/v1', 'ExternalSecret', { target: { name: 'shop-tls' } }],
+])('a missing Secret is for the team of the %s %s that should make it', (apiVersion, kind, spec) => {
+  const stored = [kube.namespace('shop', { uid: 'live' }), kube.secret('shop', 'other', {})];
+  const objects = withTeams([...kube.ingressHost({ secret: null }), ...stored], {
+    'Ingress/shop': 'web',
+    'Namespace/shop': 'tenant',
+  });
+  const fields = { uid: 'maker', creationTimestamp: kube.daysFromNow(-5), spec };
+  const maker = ofTeam(kube.object(apiVersion, kind, 'shop', 'maker', fields), 'pki');
+  const findingAmong = (all: kube.DemoObject[]) => findingOf(scan(all, { ownerLabels }), 'reference-missing');
+  expect(findingAmong([...objects, maker])).toMatchObject({ owner: 'pki', hurts: expect.arrayContaining(['web']) });
+  expect(findingAmong(objects).owner).toBe('web');
+});
+
 it('a fault in copies belongs to their source, and hurts the teams that hold one', () => {
   const reflects = { 'reflector.v1.k8s.emberstack.com/reflects': 'certs/wild' };
   const objects = ['certs', 'pay', 'shop'].flatMap((namespace) => [

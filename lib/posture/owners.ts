@@ -8,6 +8,7 @@ import type { Drift, VerdictChange } from '@/lib/model/drift';
 import type { Finding } from '@/lib/model/finding';
 import { objectToFix } from '@/lib/model/fix';
 import { sameRef } from '@/lib/model/ref';
+import { referenceMissing } from '@/lib/rules/reference-missing';
 import { Teams, type TeamSources } from '@/lib/teams';
 import type { CertificateSummary, Posture } from '.';
 
@@ -52,12 +53,19 @@ function changesByFinding(drift: Drift | undefined): Map<string | undefined, Ver
   return groupBy(changes, ({ finding }) => finding && keyOf(finding));
 }
 
+/** A missing object, which its finding relates first, is for those whose Certificate or the like fails to make it. */
+function teamToFix(finding: Finding, teams: Teams): string | undefined {
+  const toFix = objectToFix(finding);
+  const [missing] = finding.rule === referenceMissing.id && sameRef(toFix, finding.subject) ? finding.related : [];
+  return (missing && teams.ofUnmade(missing)) ?? teams.of(toFix);
+}
+
 function ownedFindings({ findings, connections, drift }: Posture, world: World, teams: Teams): Finding[] {
   const byId = new Map(connections.map((connection) => [connection.id, connection]));
   const changes = changesByFinding(drift);
   return findings.map((finding) => {
     const { subject, related } = finding;
-    const owner = teams.of(objectToFix(finding));
+    const owner = teamToFix(finding, teams);
     const copies = related.filter((ref) => writersOf(world, ref).some(({ by }) => sameRef(by, subject)));
     const affected = [
       teams.of(subject),

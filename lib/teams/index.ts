@@ -43,6 +43,12 @@ export class Teams {
     return this.answers.get(key);
   }
 
+  /** The team of an object that the cluster lacks, if something there should have made it. */
+  ofUnmade(ref: Ref): string | undefined {
+    const isUnmade = this.managersOf(ref, undefined).length > 0 && !this.world.cluster(ref.cluster).find(ref);
+    return isUnmade ? this.of(ref) : undefined;
+  }
+
   ofNamespace({ cluster, namespace }: Pick<Ref, 'cluster' | 'namespace'>): string | undefined {
     if (namespace === undefined) return undefined;
     return this.statedAt({ cluster, kind: Namespace.kind, name: namespace });
