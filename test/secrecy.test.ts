@@ -177,8 +177,20 @@ const HIDING_PLACES: Record<string, unknown[]> = {
       `kubectl create secret generic db --from-literal=password=$(echo -n ${PASSWORD} | base64)`,
       `kubectl create secret generic db --from-literal=password=\`echo -n ${PASSWORD} \``,
       `kubectl exec db -- echo -n ${PASSWORD}`,
+      `kubectl exec db login -n ${PASSWORD}`,
     ].join('\n'),
   ),
+  "the words before a Secret's name": scripted(
+    [
+      `kubectl create secret generic --from-literal ${PASSWORD} db`,
+      `kubectl patch secret --token ${PASSWORD} db`,
+      String.raw`kubectl patch secret -p "{\"phrase\": \"my ${PASSWORD} here\"}" db`,
+    ].join('\n'),
+  ),
+  'a token that is given as the user': [
+    ...scripted(`kubectl create secret docker-registry pull --docker-username=${PASSWORD}`),
+    kube.secret('app', 'login', { username: PASSWORD, GIT_USER_NAME: PASSWORD }),
+  ],
   'a quoted text of several lines': scripted(`echo "user\n${PASSWORD}\n${KEY}" > /tmp/login`),
   'last-applied-configuration': kube.ingressHost({ secret: kube.withLastApplied(tlsSecret) }),
   'last-applied-configuration of a workload': [

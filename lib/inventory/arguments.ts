@@ -1,7 +1,8 @@
 import { keywordsAsUrl } from './embedded-addresses';
 import { isFlagName, mayTakeCredential } from './flag-names';
+import { KUBECTL, placesNamingSecret } from './kubectl-words';
 import { DROPPED, reduceSetting } from './settings';
-import { isAddressList, isHostPort, isPlainName } from './shapes';
+import { isAddressList, isHostPort } from './shapes';
 
 const FLAG = /^(--?[A-Za-z][\w.-]*)(?:=([\s\S]*))?$/;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=([\s\S]*)$/;
@@ -77,17 +78,6 @@ function isKnownTo(program: string, flag: string, word: string): boolean {
   return flag === '-h' ? isAddressList(word) : flag === portFlag && isHostPort(`:${word}`);
 }
 
-const KUBECTL = /(^|\/)(kubectl|oc)$/;
-/** The words after it are another program's, as in `$(echo -n password)`. */
-const HANDS_OVER = /^--$|`|\([^)]*$/;
-
-/** The Secret that a script has kubectl make or patch, and its namespace. */
-const namesSecret = (words: readonly string[], index: number): boolean =>
-  (words[index - 1] === '-n' ||
-    /^(secret (tls|generic)|patch secrets?)$/.test(`${words[index - 2]} ${words[index - 1]}`)) &&
-  /^[a-z\d]/.test(words[index] ?? '') &&
-  isPlainName(words[index] ?? '');
-
 const REPLICA_OF = /^--(replica|slave)of$/;
 
 /** Redis takes a host and a port as two words after one flag. */
@@ -99,18 +89,15 @@ const namesMaster = (words: readonly string[], index: number): boolean =>
 function reduceWords(words: readonly string[], entrypoint = ''): string[] {
   let startsCommand = true;
   let isGrpcurl = false;
-  let isKubectl = KUBECTL.test(entrypoint);
+  let ofKubectl = KUBECTL.test(entrypoint) ? placesNamingSecret(words, -1, COMMAND_END) : [];
   let [flag, program] = ['', entrypoint];
   return words.map((word, index) => {
     isGrpcurl = word !== COMMAND_END && (isGrpcurl || OF_GRPCURL.test(word));
     const isServer = isGrpcurl && SERVER.test(word) && !TAKES_FREE_TEXT.test(words[index - 1] ?? '');
+    if (KUBECTL.test(word) && PROGRAM.test(word)) ofKubectl = placesNamingSecret(words, index, COMMAND_END);
     const isKnown =
-      isServer ||
-      namesMaster(words, index) ||
-      isKnownTo(program, flag, word) ||
-      (isKubectl && namesSecret(words, index));
-    if (startsCommand && !entrypoint) [program, isKubectl] = [word, KUBECTL.test(word)];
-    isKubectl &&= !HANDS_OVER.test(word);
+      isServer || namesMaster(words, index) || isKnownTo(program, flag, word) || ofKubectl.includes(index);
+    if (startsCommand && !entrypoint) program = word;
     const reduced = isKnown ? word : reduceWord(word, flag, startsCommand);
     if (word === COMMAND_END) program = '';
     flag = openFlag(word, reduced);

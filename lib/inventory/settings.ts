@@ -32,7 +32,8 @@ const HOST_BEFORE_PATH = /^[\w-]+(\.[\w-]+)+(:\d+)?\//;
 const TLS_PARAMETER =
   /^(ssl|tls)[_-]?(mode|rootcert|cert|key|sni|ca|ca_?file|ca_certs|insecure|verify|factory|allowInvalid\w+)?$|^(useSSL|requireSSL|verifyServerCertificate|(trust|client)CertificateKeyStoreUrl)$/i;
 
-const CREDENTIAL_NAME = /pass(word|wd|phrase)?$|pwd|token|credential|api.?key|access.?key|salt|(secret|auth|user)$/i;
+const CREDENTIAL_NAME =
+  /pass(word|wd|phrase)?$|pwd|token|credential|api.?key|access.?key|salt|(secret|auth|user(.?name)?)$/i;
 const NAMES_A_SECRET = /(tls|cert|(?<![a-z])ca|ssl|serving).?secret$/i;
 const SETTING_NAME =
   /(host|hostname|hosts|endpoints?|^--(store|endpoint)(-group)?(-strict)?|addr|address(es)?|servers?|brokers?|target|urls?|uri|names?|namespace|(?<![a-z])ns|dns|domain|port(_number)?|mode|protocol|scheme|class|sni|authority|override|upstream|backend|service|certificate|cert.provider|configmaps?|file|path|dir|directory|bundle|secret)$/i;

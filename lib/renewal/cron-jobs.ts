@@ -4,6 +4,7 @@ import { unsettled, type HeldPair, type RenewalClaim } from '@/lib/facts/renewin
 import type { Cluster } from '@/lib/inventory/cluster';
 import { Secret } from '@/lib/inventory/kinds/storage';
 import { CronJob } from '@/lib/inventory/kinds/workloads';
+import { KUBECTL, NAMESPACE_FLAG } from '@/lib/inventory/kubectl-words';
 import { perRevision } from '@/lib/inventory/memo';
 import { processesOf, type Process } from '@/lib/inventory/workloads/process';
 import { commandsOf, environmentOf, flagsIn, flagsOf, type Setting } from '@/lib/inventory/workloads/settings';
@@ -22,19 +23,17 @@ interface Mention {
 const namespaceAmong = (settings: readonly Setting[], process: Process, names: RegExp): string | undefined =>
   settings.findLast(({ name }) => names.test(name))?.text ?? process.source.ref.namespace;
 
-/** Of kubectl's own words, intake keeps only the name of a Secret that is made or patched. */
+/** Of kubectl's own words, intake keeps only the name of a Secret that is made, changed or deleted. */
 function inCommands(process: Process): Mention[] {
   return commandsOf(process)
-    .filter((words) => words.some(({ written }) => /(^|\/)(kubectl|oc)$/.test(written)))
+    .filter((words) => words.some(({ written }) => KUBECTL.test(written)))
     .flatMap((words) => {
       const namespace = namespaceAmong(flagsIn(words), process, /^(n|namespace)$/);
-      const operands = words.filter(
-        (_, index) => index > 0 && !/^(-n|--namespace)$/.test(words[index - 1]?.written ?? ''),
-      );
+      const operands = words.filter((_, index) => index > 0 && !NAMESPACE_FLAG.test(words[index - 1]?.written ?? ''));
       return operands.map(({ text }) => ({
         by: process.source.ref,
         namespace,
-        name: text,
+        name: text?.replace(/^secrets?\//, ''),
         where: 'a kubectl command',
       }));
     });

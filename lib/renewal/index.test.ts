@@ -434,6 +434,12 @@ describe('a CronJob', () => {
     ['in its script', 'app', create('web-tls')],
     ['from another namespace', 'jobs', create('web-tls -n app')],
     ['in a patch', 'app', { command: ['kubectl', 'patch', 'secret', 'web-tls', '--patch-file=/p.json'] }],
+    ['after its namespace', 'jobs', script('kubectl patch secret -n app web-tls --patch-file=/p.json')],
+    ['after its flags', 'app', script('kubectl create secret tls --cert a.pem --key=b.pem --save-config web-tls')],
+    ['with its kind', 'app', script('oc set data secret/web-tls --from-file=tls.crt')],
+    ['to delete it first', 'app', script('kubectl delete secret web-tls --ignore-not-found')],
+    ['behind another word', 'app', script('if ! kubectl create secret tls web-tls')],
+    ['in the arguments of kubectl', 'app', { command: ['kubectl'], args: ['patch', 'secret/web-tls'] }],
     ["for its image's script", 'app', { env: { KUBE_SECRET_NAME: 'web-tls' } }],
   ])('that names the Secret %s may renew it', (_, namespace, options) => {
     expect(rowBeside(kube.cronJob(namespace, 'renew', options))).toMatchObject({
@@ -447,6 +453,7 @@ describe('a CronJob', () => {
   it.each([
     ['names another Secret', kube.cronJob('app', 'renew', create('other'))],
     ['writes into another namespace', kube.cronJob('app', 'renew', create('web-tls -n other'))],
+    ['only gets it', kube.cronJob('app', 'backup', script('kubectl get secret web-tls -o yaml'))],
     ['only mounts it', kube.cronJob('app', 'backup', { mounts: { '/tls': kube.fromSecret('web-tls') } })],
     ['is suspended', { ...named, spec: { ...(named.spec as object), suspend: true } }],
   ])('that %s leaves it to people', (_, job) => {
