@@ -34,6 +34,36 @@ it('a finding belongs to the object that its fix changes, which need not be its 
   });
 });
 
+it("what has no team is fixed by the subject's, if it lies beside the subject", () => {
+  const beside = withTeams(kube.ingressHost({ chain: [leaf(ca, ['other.example.com'])] }), { 'Ingress/shop': 'web' });
+  expect(findingOf(scan(beside, { ownerLabels, trust: [ca] }), 'name-not-covered').owner).toBe('web');
+  const apart = withTeams(kube.admissionWebhook({ ca, chain: [leaf(ca, ['other'])] }), { [`${HOOK}/policy`]: 'web' });
+  const { owner, hurts } = findingOf(scan(apart, { ownerLabels }), 'name-not-covered');
+  expect({ owner, hurts }).toEqual({ owner: undefined, hurts: ['web'] });
+});
+
+it("a Bundle's source that has no team is fixed by the Bundle's", () => {
+  const roots = { 'ca.crt': authority('old').pem };
+  const bundle = kube.object('trust.cert-manager.io/v1alpha1', 'Bundle', undefined, 'roots', {
+    spec: { sources: [{ configMap: { name: 'source', key: 'ca.crt' } }], target: { configMap: { key: 'ca.crt' } } },
+  });
+  const objects = [
+    ofTeam(bundle, 'pki'),
+    kube.configMap('cert-manager', 'source', roots),
+    kube.tlsSecret('api', 'api-tls', [leaf(ca, ['api.api.svc']), ca]),
+    ...kube.server('api', 'api', 'api-tls'),
+    ...['pay', 'shop'].flatMap((namespace) => [
+      kube.namespace(namespace, { uid: namespace }),
+      kube.configMap(namespace, 'roots', roots, { ownerReferences: kube.ownedBy(bundle) }),
+      kube.deployment(namespace, 'app', {
+        env: { API_URL: 'https://api.api.svc', SSL_CERT_FILE: '/ca/ca.crt' },
+        mounts: { '/ca': kube.fromConfigMap('roots') },
+      }),
+    ]),
+  ];
+  expect(findingOf(scan(objects, { ownerLabels }), 'untrusted-chain').owner).toBe('pki');
+});
+
 it.each([
   ['cert-manager.io/v1', 'Certificate', { secretName: 'shop-tls', issuerRef: { name: 'corp' } }],
   ['external-secrets.io/v1', 'ExternalSecret', { target: { name: 'shop-tls' } }],

@@ -53,11 +53,17 @@ function changesByFinding(drift: Drift | undefined): Map<string | undefined, Ver
   return groupBy(changes, ({ finding }) => finding && keyOf(finding));
 }
 
-/** A missing object, which its finding relates first, is for those whose Certificate or the like fails to make it. */
-function teamToFix(finding: Finding, teams: Teams): string | undefined {
+/** `hasCopies` says that the subject, a Bundle for one, copies what the fix changes. */
+function teamToFix(finding: Finding, teams: Teams, hasCopies: boolean): string | undefined {
+  const { rule, subject, related } = finding;
   const toFix = objectToFix(finding);
-  const [missing] = finding.rule === referenceMissing.id && sameRef(toFix, finding.subject) ? finding.related : [];
-  return (missing && teams.ofUnmade(missing)) ?? teams.of(toFix);
+  // That rule relates the missing object first.
+  const [missing] = rule === referenceMissing.id && sameRef(toFix, subject) ? related : [];
+  const isBeside =
+    subject.namespace !== undefined && toFix.cluster === subject.cluster && toFix.namespace === subject.namespace;
+  return (
+    (missing && teams.ofUnmade(missing)) ?? teams.of(toFix) ?? (isBeside || hasCopies ? teams.of(subject) : undefined)
+  );
 }
 
 function ownedFindings({ findings, connections, drift }: Posture, world: World, teams: Teams): Finding[] {
@@ -65,8 +71,8 @@ function ownedFindings({ findings, connections, drift }: Posture, world: World, 
   const changes = changesByFinding(drift);
   return findings.map((finding) => {
     const { subject, related } = finding;
-    const owner = teamToFix(finding, teams);
     const copies = related.filter((ref) => writersOf(world, ref).some(({ by }) => sameRef(by, subject)));
+    const owner = teamToFix(finding, teams, copies.length > 0);
     const affected = [
       teams.of(subject),
       ...finding.connections.flatMap((id) => [byId.get(id)?.owner, byId.get(id)?.serverOwner]),
