@@ -12,4 +12,6 @@ export interface Trust {
   besides?: 'public' | 'callers' | 'image';
   /** Why it is not known what `image` holds, where there is more to say than that nobody declared it. */
   whyOpen?: Unknown;
+  /** What must be so for the bundles to load, as a sentence. */
+  assumes?: string;
 }

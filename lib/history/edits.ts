@@ -8,6 +8,7 @@ import type { KubeObject } from '@/lib/inventory/object';
 import { fieldOf, pathOf, type Path } from '@/lib/inventory/paths';
 import type { ObjectEdit, FieldChange, LastWriter } from '@/lib/model/history';
 import type { Ref } from '@/lib/model/ref';
+import { isPkiContent } from '@/lib/pki/content';
 import { sampleOf } from '@/lib/views/paging';
 import { memoize } from '@/lib/weak-cache';
 
@@ -60,6 +61,10 @@ function textOf(node: unknown): string | undefined {
 
 type Difference = FieldChange & { isMaterial: boolean };
 
+/** Which workloads have a keystore's password is no part of it, and an older snapshot lacks its format. */
+const asStored = (value: unknown): unknown =>
+  isPkiContent(value) && value.inKeystore ? { ...value, format: undefined, passwordFits: undefined } : value;
+
 function differences(before: unknown, after: unknown, path: Path): Difference[] {
   if (before === after) return [];
   const types = [before, after].map(storedType);
@@ -72,7 +77,7 @@ function differences(before: unknown, after: unknown, path: Path): Difference[] 
     const keys = unique([...Object.keys(was), ...Object.keys(is)]);
     return keys.flatMap((key) => differences(was[key], is[key], [...path, key]));
   }
-  if (isDeepStrictEqual(before, after)) return [];
+  if (isDeepStrictEqual(asStored(before), asStored(after))) return [];
   const isMaterial = types.includes('material');
   return [{ field: fieldOf(path), before: textOf(before), after: textOf(after), isMaterial }];
 }

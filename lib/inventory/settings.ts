@@ -15,7 +15,7 @@ const FILE = new RegExp(
 );
 const SWITCH = /^(true|false|yes|no|on|off|0|1)$/i;
 const CHOICE_NAME = /(store.?type|auth.clients|identification.?algorithm|^OTEL_\w+_(EXPORTER|PROTOCOL))$/i;
-const CHOICE = /^(pem|jks|pkcs12|https|none|optional|grpc|http\/(protobuf|json))$/i;
+const CHOICE = /^(pem|jks|jceks|pkcs12|p12|pfx|https|none|optional|grpc|http\/(protobuf|json))$/i;
 /** Lists that flags of these names take, and that are made of known words, switches or hosts at a known port. */
 const WORD_LISTS = new Map([
   ['feature-gates', /^[A-Z][A-Za-z\d]{2,60}=(true|false)$/],
@@ -98,10 +98,10 @@ const JAVA_STORE_OPTION = /(?<![^\s"'])(-Djavax\.net\.ssl\.(?:trust|key)Store(?:
 
 const JAVA_STORE_PASSWORD = '-Djavax.net.ssl.trustStorePassword=';
 
-/** Of a list of JVM options, those that name its stores, and of the password only that it is set. */
+/** Of a list of JVM options, those that name its stores, and of the password only that it is not empty. */
 function reduceJavaOptions(text: string): string | undefined {
   const kept = [...text.matchAll(JAVA_STORE_OPTION)].filter(([, , value = '']) => isPathOrName(value));
-  const hasPassword = text.includes(JAVA_STORE_PASSWORD);
+  const hasPassword = text.split(JAVA_STORE_PASSWORD).slice(1).some((rest) => !/^(""|'')?(\s|$)/.test(rest));
   return (
     [...kept.map(([, option, value]) => `${option}=${value}`), ...(hasPassword ? [JAVA_STORE_PASSWORD] : [])].join(
       ' ',

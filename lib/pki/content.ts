@@ -33,6 +33,9 @@ export interface KeystoreEntries {
   chains: Certificate[][];
 }
 
+/** As Java's store types name them. */
+export type KeystoreFormat = 'JKS' | 'JCEKS' | 'PKCS12';
+
 /** What OpenSSL gets from a PEM text. */
 export interface LineByLine {
   certificates: Certificate[];
@@ -54,8 +57,12 @@ export interface PkiContent {
   defect?: Defect;
   /** It came out of a JKS or PKCS#12 store, so PEM cannot take its place. */
   inKeystore?: boolean;
-  /** It is a PKCS#12 store that opened only with a password. */
+  /** Of a keystore. An older snapshot lacks it. */
+  format?: KeystoreFormat;
+  /** It is a PKCS#12 store whose certificates are encrypted. */
   needsPassword?: boolean;
+  /** Whether the password in a workload's field opens it, by `passwordKey`, where the two could be compared. */
+  passwordFits?: Record<string, boolean>;
   /** Of a keystore that is whole. A snapshot written by trustmap 0.1.0 may lack them. */
   entries?: KeystoreEntries;
 }

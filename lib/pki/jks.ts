@@ -1,5 +1,6 @@
 // JKS and JCEKS, as `engineLoad` reads them in OpenJDK's JavaKeyStore.java and JceKeyStore.java. A password protects only
 // their keys and their checksum, so the certificates can be read without one.
+import { createHash } from 'node:crypto';
 import { unloadable } from './binary-content';
 import type { Certificate } from './certificate';
 import type { PkiContent } from './content';
@@ -71,7 +72,20 @@ export function readJks(bytes: Buffer): PkiContent | undefined {
     if (tag === TRUSTED_CERTIFICATE) trusted.push(...certificates);
     else if (certificates.length > 0) chains.push(certificates);
   }
-  const content = keystoreContent({ trusted, chains });
+  const content: PkiContent = { format: magic === JKS ? 'JKS' : 'JCEKS', ...keystoreContent({ trusted, chains }) };
   // Java loads all of a store or nothing.
   return isWhole ? content : { ...content, loadable: [], entries: undefined, defect: 'damaged-keystore' };
+}
+
+/** Whether a store's checksum is that of a password. Undefined if bytes follow the checksum, or the store is not whole. */
+export function jksOpensWith(bytes: Buffer): ((password: string) => boolean) | undefined {
+  const isWhole = (end: number): boolean => readEntries(new DataInput(bytes.subarray(4, end)), bytes.readUInt32BE()).isWhole;
+  if (!isWhole(bytes.length) || isWhole(bytes.length - 1)) return undefined;
+  return (password) =>
+    createHash('sha1')
+      .update(Buffer.from(password, 'utf16le').swap16())
+      .update('Mighty Aphrodite')
+      .update(bytes.subarray(0, -CHECKSUM_BYTES))
+      .digest()
+      .equals(bytes.subarray(-CHECKSUM_BYTES));
 }

@@ -25,6 +25,8 @@ const storedPki = z.object({
   keys: z.array(z.custom<KeyStub>((key) => typeof key === 'object' && key !== null)),
   defect: z.custom<Defect>((defect) => typeof defect === 'string').optional(),
   needsPassword: z.boolean().optional(),
+  passwordFits: z.record(z.string(), z.boolean()).optional(),
+  format: z.enum(['JKS', 'JCEKS', 'PKCS12']).optional(),
   inKeystore: z.boolean().optional(),
   entries: z.object({ trusted: hashes, chains: z.array(hashes) }).optional(),
 });

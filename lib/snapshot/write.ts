@@ -41,6 +41,8 @@ class Encoder {
     defect,
     inKeystore,
     needsPassword,
+    passwordFits,
+    format,
     entries,
   }: PkiContent): number {
     const hashes = (list: Certificate[]): string[] => list.map((certificate) => this.certificate(certificate));
@@ -48,7 +50,7 @@ class Encoder {
     const stored = { certificates: hashes(certificates), loadable: some, keys, defect, inKeystore, needsPassword };
     const storedEntries = entries && { trusted: hashes(entries.trusted), chains: entries.chains.map(hashes) };
     const lines = lineByLine && { ...lineByLine, certificates: hashes(lineByLine.certificates) };
-    return this.materials.push({ ...stored, lineByLine: lines, entries: storedEntries }) - 1;
+    return this.materials.push({ ...stored, format, passwordFits, lineByLine: lines, entries: storedEntries }) - 1;
   }
 
   private cluster(cluster: Cluster): unknown {

@@ -8,7 +8,8 @@ import type { KubeObject } from '@/lib/inventory/object';
 import { PEM_KEYS } from '@/lib/inventory/read-value';
 import type { Value } from '@/lib/inventory/value';
 import type { ClusterSource } from '@/server/sources/source';
-import { openKeystore } from './open-keystore';
+import { openKeystore, type Trials } from './open-keystore';
+import { PasswordChecks } from './password-checks';
 import { Passwords } from './passwords';
 
 type Holder = Secret | ConfigMap;
@@ -27,19 +28,24 @@ function bytesOf(raw: Record<string, unknown>, key: string): Buffer {
 
 class Keyring {
   private readonly passwords = new Passwords();
+  private readonly checks = new PasswordChecks(this.passwords);
+  /** Called when a password changes, which no source can tell from what intake keeps. */
+  readonly followers = new Set<() => void>();
   /** The objects with stores that are still shut, and those stores by key. */
   private readonly locked = new Map<Holder, Map<string, Buffer>>();
   private reads = 0;
 
   readonly notice = (raw: Record<string, unknown>, object: KubeObject): void => {
-    const { namespace = '', name } = object.metadata;
-    if (NAME_PASSWORDS.has(object.kind)) this.passwords.noticeSpec(namespace, raw.spec);
+    const { namespace = '' } = object.metadata;
+    if (NAME_PASSWORDS.has(object.kind) && this.checks.noticeOptions(object, this.passwords.noticeSpec(namespace, raw.spec)))
+      this.wake();
     if (object.kind !== Secret.kind && object.kind !== ConfigMap.kind) return;
     const { data } = object as Holder;
     const stores = Object.keys(data).filter((key) => isLocked(key, data[key]));
     for (const key in data) {
-      if (data[key]?.type !== 'material')
-        this.passwords.noticeValue(namespace, name, key, () => bytesOf(raw, key), stores.length > 0);
+      if (data[key]?.type === 'material') continue;
+      const isNew = this.passwords.noticeValue(object, key, () => bytesOf(raw, key), stores.length > 0);
+      if (isNew && this.checks.noticeChange(namespace)) this.wake();
     }
     if (stores.length === 0) return;
     // cert-manager writes its keystores together with the same certificates as PEM.
@@ -54,6 +60,7 @@ class Keyring {
     try {
       const clusters = await read();
       await this.unlock(clusters);
+      for (const cluster of clusters) this.checks.mark(cluster);
       return clusters;
     } finally {
       this.reads--;
@@ -70,17 +77,27 @@ class Keyring {
       this.locked.delete(object);
       const data = { ...object.data };
       for (const [key, bytes] of stores) {
-        const opened = await openKeystore(bytes, this.passwords.candidatesFor(namespace, name));
-        if (opened) data[key] = opened;
+        const trials: Trials = new Map();
+        const opened = await openKeystore(bytes, this.passwords.candidatesFor(namespace, name), trials);
+        if (!opened) continue;
+        data[key] = opened;
+        this.passwords.noticeTrials(opened, trials);
       }
+      this.checks.noticeChange(namespace);
       clusters.find(holdsIt)?.upsert(kind, { ...object, data } as Holder);
     }
+  }
+
+  /** Once the source has stored the object. */
+  private wake(): void {
+    for (const follower of this.followers) queueMicrotask(follower);
   }
 
   /** Drops what nothing has asked for, unless another source is still being read and may. */
   private forget(): void {
     if (this.reads > 0) return;
     this.locked.clear();
+    this.checks.forget();
     this.passwords.forgetUnnamed();
   }
 }
@@ -88,15 +105,19 @@ class Keyring {
 function opening(source: ClusterSource, keyring: Keyring): ClusterSource {
   let clusters: Cluster[] = [];
   let unlocking: Promise<void> | undefined;
-  const follow: ClusterSource['follow'] = (onChange, signal) =>
-    source.follow?.(() => {
+  const follow: ClusterSource['follow'] = (onChange, signal) => {
+    const update = (): void => {
       unlocking ??= keyring
         .during(async () => clusters)
         .then(() => {
           unlocking = undefined;
           onChange();
         });
-    }, signal);
+    };
+    keyring.followers.add(update);
+    signal.addEventListener('abort', () => keyring.followers.delete(update));
+    source.follow?.(update, signal);
+  };
   return {
     ...source,
     read: async (report, signal) => (clusters = await keyring.during(() => source.read(report, signal))),

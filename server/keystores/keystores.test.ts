@@ -168,6 +168,13 @@ describe('a store that keytool wrote', () => {
     expect({ keys, defect }).toEqual({ keys: [{ publicKey: server.certificate.publicKey }] });
   });
 
+  it.each(['jks', 'jceks', 'pkcs12'])('as %s tells its format and its password', async (type) => {
+    const trials = new Map<string, boolean>();
+    const opened = await openKeystore(bytesOf(type), ['another', PASSWORD], trials);
+    expect(opened?.format).toBe(type.toUpperCase());
+    expect([...trials].filter(([, fits]) => fits)).toEqual([[PASSWORD, true]]);
+  });
+
   it("is served with its key's chain, and without its trusted certificates", async () => {
     const posture = await scanServer(bytesOf('jks'));
     expect(posture.connections).toMatchObject([{ verdict: 'fails', presented: { chain: [server.sha256] } }]);
@@ -200,6 +207,16 @@ it('finds no entry for Java in the certificates that OpenSSL exports without a k
   const opened = await openKeystore(pkcs12(expired, '', '-nokeys'), ['']);
   expect(opened).toMatchObject({ keys: [], entries: { trusted: [], chains: [] } });
   expect(opened?.certificates).toHaveLength(2);
+});
+
+it.each([
+  ['encrypted under an empty password', '', [], true, 1],
+  ['in the clear, under a checksum', PASSWORD, ['-certpbe', 'NONE'], false, 1],
+  ['in the clear, with no checksum', '', ['-certpbe', 'NONE', '-nomac'], false, 0],
+])('knows what Java needs for certificates that are %s', async (_, password, options, needsPassword, checked) => {
+  const trials = new Map<string, boolean>();
+  const opened = await openKeystore(pkcs12(expired, password, ...options), [password], trials);
+  expect([opened?.needsPassword, trials.size]).toEqual([needsPassword, checked]);
 });
 
 it('leaves a store shut that asks for millions of rounds', async () => {

@@ -1,7 +1,7 @@
 import { runInNewContext } from 'node:vm';
 import type Forge from 'node-forge';
 import type { PkiContent } from '@/lib/pki/content';
-import { readJks } from '@/lib/pki/jks';
+import { jksOpensWith, readJks } from '@/lib/pki/jks';
 import { keystoreContent } from '@/lib/pki/keystore';
 import { parseCertificate } from '@/lib/pki/parse';
 import { pkcs12Entries, type BagAttributes, type CertificateBag } from './pkcs12-entries';
@@ -43,31 +43,46 @@ function readCertificateBag({ asn1, pki }: typeof Forge, bag: Forge.pkcs12.Bag):
   return certificate ? [{ ...attributesOf(bag), certificate, isTrusted: 'trustedKeyUsage' in bag.attributes }] : [];
 }
 
-function decrypt(forge: typeof Forge, bytes: Buffer, password: string): PkiContent | undefined {
+/** Whether each password that was tried is the store's. It stays empty for a store that any password opens. */
+export type Trials = Map<string, boolean>;
+
+function decrypt(forge: typeof Forge, bytes: Buffer, password: string, trials: Trials): PkiContent | undefined {
   const { asn1, pkcs12, pki } = forge;
   // node-forge drops an attribute that has no name in this table.
   pki.oids[TRUSTED_KEY_USAGE] = 'trustedKeyUsage';
-  const store = pkcs12.pkcs12FromAsn1(asn1.fromDer(bytes.toString('binary')), password);
+  const file = asn1.fromDer(bytes.toString('binary'));
+  const store = pkcs12.pkcs12FromAsn1(file, password);
   const bags = store.safeContents.flatMap(({ safeBags }) => safeBags);
   const keys = bags.filter(({ type }) => type === pki.oids.keyBag || type === pki.oids.pkcs8ShroudedKeyBag);
   const held = bags.filter(({ type }) => type === pki.oids.certBag).flatMap((bag) => readCertificateBag(forge, bag));
   const certificates = held.map(({ certificate }) => certificate);
   if (held.length === 0) return undefined;
+  const sealed = store.safeContents.filter(({ encrypted }) => encrypted);
+  const hasMac = file.value.length > 2;
+  if (hasMac || sealed.length > 0) trials.set(password, true);
   return {
     ...keystoreContent(pkcs12Entries(keys.map(attributesOf), held), certificates),
-    needsPassword: password !== '',
+    format: 'PKCS12',
+    needsPassword: sealed.some(({ safeBags }) => safeBags.some(({ type }) => type === pki.oids.certBag)),
   };
 }
 
+function openJks(bytes: Buffer, passwords: readonly string[], trials: Trials): PkiContent | undefined {
+  const content = readJks(bytes);
+  const opensWith = content?.entries && passwords.some(Boolean) ? jksOpensWith(bytes) : undefined;
+  if (opensWith) for (const password of passwords) trials.set(password, opensWith(password));
+  return content;
+}
+
 /** The certificates of a JKS, JCEKS or PKCS#12 store. Undefined when none of the passwords opens it. */
-export async function openKeystore(bytes: Buffer, passwords: readonly string[]): Promise<PkiContent | undefined> {
-  if (!isPkcs12(bytes)) return readJks(bytes);
+export async function openKeystore(bytes: Buffer, passwords: readonly string[], trials: Trials = new Map()): Promise<PkiContent | undefined> {
+  if (!isPkcs12(bytes)) return openJks(bytes, passwords, trials);
   if (asksTooMuch(bytes)) return undefined;
   const { default: forge } = await import('node-forge');
   for (const password of passwords) {
     try {
       // Only a script can be given a time limit without a thread.
-      const attempt = (): PkiContent | undefined => decrypt(forge, bytes, password);
+      const attempt = (): PkiContent | undefined => decrypt(forge, bytes, password, trials);
       return runInNewContext('attempt()', { attempt }, { timeout: LONGEST_TRY }) as PkiContent | undefined;
     } catch {
       continue;

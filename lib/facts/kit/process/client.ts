@@ -160,6 +160,13 @@ export function clientOf(container: Process, read: Dialling): Client {
   const { at, address, program, grpc, transport } = dialling;
   const { ref } = process.source;
   const { gravity, listedIf } = weightOf(process, dialling, runtimes);
+  const tls =
+    transport === 'plaintext'
+      ? { ...PLAINTEXT, stack: RUNTIMES[runtimes.possible[0]].stack }
+      : tlsOf(process, read, runtimes);
+  const ignored = transport === 'plaintext' ? [] : ignoredVariables(process, runtimes);
+  const assumptions = assumptionsOf(dialling, ignored, runtimes.mayUseRequests);
+  if (tls.trust.assumes) assumptions.push(tls.trust.assumes);
   return {
     type: 'client',
     declaredAt: at.place.ref === ref ? at.place : process.place,
@@ -169,19 +176,9 @@ export function clientOf(container: Process, read: Dialling): Client {
     target: hostTarget(process, at.place, address.host, address.port),
     speaks: grpc ? 'grpc' : undefined,
     preamble: read.prefersLibpq || read.runtime === 'libpq' ? 'postgres' : preambleOf(address),
-    tls:
-      transport === 'plaintext'
-        ? { ...PLAINTEXT, stack: RUNTIMES[runtimes.possible[0]].stack }
-        : tlsOf(process, read, runtimes),
+    tls,
     impact: { gravity, consequence: `${describeRef(ref)} cannot reach ${address.host}.` },
-    caveats: {
-      listedIf,
-      assumptions: assumptionsOf(
-        dialling,
-        transport === 'plaintext' ? [] : ignoredVariables(process, runtimes),
-        runtimes.mayUseRequests,
-      ),
-    },
+    caveats: { listedIf, assumptions },
     faults: refusals(process, dialling),
     remedies: remediesOf(process, dialling, runtimes),
   };

@@ -31,7 +31,8 @@ function isConfigured(process: Process, id: RuntimeId): boolean {
   const { variables, roots } = runtimeOf(id);
   const { bundles } = roots(process, 'image');
   if (bundles.length === 0) return variables.some((name) => variableOf(process, name));
-  return bundles.some((bundle) => bundle.state !== 'broken' || bundle.fault.type !== 'bad-setting');
+  // A setting with a symptom stops the runtime, which therefore reads it.
+  return bundles.some((one) => one.state !== 'broken' || one.fault.type !== 'bad-setting' || one.fault.symptom);
 }
 
 const narrowed = (ids: NonEmpty<RuntimeId>, isKept: (id: RuntimeId) => boolean): NonEmpty<RuntimeId> => {

@@ -1,7 +1,7 @@
 // The stores that a JVM's system properties name.
 import { isNonEmpty } from '@/lib/collections';
 import { andThen, broken, found, unknown, valueOf, type Resolved } from '@/lib/inventory/stored/references';
-import { describeStored, type Stored } from '@/lib/inventory/stored/value';
+import type { Stored } from '@/lib/inventory/stored/value';
 import { filesOf } from '@/lib/inventory/workloads/files';
 import type { Process } from '@/lib/inventory/workloads/process';
 import { commandsOf, environmentOf, flagsIn, type Setting } from '@/lib/inventory/workloads/settings';
@@ -11,6 +11,7 @@ import { code } from '@/lib/text/words';
 import type { ClientTls } from '../../client';
 import { commandStep } from '../../kubectl';
 import { fileNamedBy } from '../process/named-files';
+import { doubtAboutType, NO_ANCHORS, PASSWORD, passwordFits, TYPE, withPassword, withType } from './java-store-options';
 import { unconfigured, type Runtime } from './runtime';
 import { unlocked } from './stores';
 
@@ -19,8 +20,6 @@ const READ_FIRST = ['JAVA_TOOL_OPTIONS', 'JDK_JAVA_OPTIONS'];
 export const READ_LAST = '_JAVA_OPTIONS';
 export const JVM_VARIABLES = [...READ_FIRST, READ_LAST];
 
-const PASSWORD = 'javax.net.ssl.trustStorePassword';
-const NO_ANCHORS = { type: 'unloadable', what: 'roots', why: 'no-anchors' } as const;
 const CACERTS = /\/(lib\/security\/(jsse)?cacerts|java\/cacerts)$/;
 
 function propertyIn(variable: Setting | undefined, name: string): Setting | undefined {
@@ -96,25 +95,6 @@ export function trustStoreOf(process: Process): Resolved<Stored> | undefined {
   return mounted && found(mounted);
 }
 
-/** Without its password, Java skips the encrypted certificates of a PKCS#12 store (sun.security.pkcs12.PKCS12KeyStore, engineLoad). */
-function withPassword(process: Process, stored: Stored): Resolved<Stored> {
-  const { value, place, key } = stored;
-  if (value.type !== 'material' || !value.needsPassword || propertyOf(process, PASSWORD)) return found(stored);
-  if (environmentOf(process).incomplete)
-    return unknown(
-      `${describeStored(stored)} needs a password, and not all of the JVM's options could be read.`,
-      "Let trustmap read the container's envFrom sources.",
-    );
-  const fix = [{ text: `Add ${code(`-D${PASSWORD}`)} to the JVM's options, with the value from a Secret.` }];
-  return broken({
-    type: 'unusable',
-    place,
-    cause: `has a PKCS#12 store with a password in ${code(key)}, which gives Java no CA unless ${PASSWORD} is set`,
-    fix,
-    symptom: NO_ANCHORS,
-  });
-}
-
 function withAnchors(stored: Stored): Resolved<Stored> {
   const { value, place, key } = stored;
   if (value.type !== 'material' || value.defect || STACKS.java.load(value).length > 0) return found(stored);
@@ -128,13 +108,28 @@ function withAnchors(stored: Stored): Resolved<Stored> {
   });
 }
 
+/** Java takes an empty password for none. Intake leaves an empty one out of a variable, and empties any other. */
+function passwordOf(process: Process): Setting | undefined {
+  const password = propertyOf(process, PASSWORD);
+  const isEmptyFlag = password?.text === '' && jvmFlagsOf(process).some(({ name, text }) => name === `D${PASSWORD}` && text === '');
+  return isEmptyFlag ? undefined : password;
+}
+
 /** A trust store replaces the JDK's cacerts. One that is not there is passed over in silence (sun.security.ssl.TrustStoreManager). */
 export const javaRoots: Runtime['roots'] = (process, image) => {
   const store = trustStoreOf(process);
-  if (!store) return { bundles: [], besides: unconfigured(process, image) };
+  const type = propertyOf(process, TYPE);
+  const doubt = store?.state === 'broken' ? undefined : doubtAboutType(type, store);
+  if (doubt) return { bundles: [doubt] };
+  const password = passwordOf(process);
+  const stored = valueOf(store);
+  const isAssumed = password && (!stored || passwordFits(stored, password) === undefined);
+  const assumes = isAssumed ? `${PASSWORD} is the trust store's password: the two could not be compared.` : undefined;
+  if (!store) return { bundles: [], besides: unconfigured(process, image), assumes };
   if (store.state === 'broken') return { bundles: [store], besides: 'public' };
-  const opened = andThen(andThen(store, asKeystore), (stored) => withPassword(process, stored));
-  return { bundles: [andThen(opened, withAnchors)] };
+  const typed = andThen(andThen(store, asKeystore), (one) => withType(process, one, type));
+  const opened = andThen(typed, (one) => withPassword(process, one, password));
+  return { bundles: [andThen(opened, withAnchors)], assumes };
 };
 
 /** The first key entry of the keystore that a setting names. */
