@@ -101,7 +101,10 @@ const JAVA_STORE_PASSWORD = '-Djavax.net.ssl.trustStorePassword=';
 /** Of a list of JVM options, those that name its stores, and of the password only that it is not empty. */
 function reduceJavaOptions(text: string): string | undefined {
   const kept = [...text.matchAll(JAVA_STORE_OPTION)].filter(([, , value = '']) => isPathOrName(value));
-  const hasPassword = text.split(JAVA_STORE_PASSWORD).slice(1).some((rest) => !/^(""|'')?(\s|$)/.test(rest));
+  const hasPassword = text
+    .split(JAVA_STORE_PASSWORD)
+    .slice(1)
+    .some((rest) => !/^(""|'')?(\s|$)/.test(rest));
   return (
     [...kept.map(([, option, value]) => `${option}=${value}`), ...(hasPassword ? [JAVA_STORE_PASSWORD] : [])].join(
       ' ',

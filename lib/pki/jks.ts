@@ -79,7 +79,8 @@ export function readJks(bytes: Buffer): PkiContent | undefined {
 
 /** Whether a store's checksum is that of a password. Undefined if bytes follow the checksum, or the store is not whole. */
 export function jksOpensWith(bytes: Buffer): ((password: string) => boolean) | undefined {
-  const isWhole = (end: number): boolean => readEntries(new DataInput(bytes.subarray(4, end)), bytes.readUInt32BE()).isWhole;
+  const isWhole = (end: number): boolean =>
+    readEntries(new DataInput(bytes.subarray(4, end)), bytes.readUInt32BE()).isWhole;
   if (!isWhole(bytes.length) || isWhole(bytes.length - 1)) return undefined;
   return (password) =>
     createHash('sha1')

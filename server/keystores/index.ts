@@ -37,7 +37,10 @@ class Keyring {
 
   readonly notice = (raw: Record<string, unknown>, object: KubeObject): void => {
     const { namespace = '' } = object.metadata;
-    if (NAME_PASSWORDS.has(object.kind) && this.checks.noticeOptions(object, this.passwords.noticeSpec(namespace, raw.spec)))
+    if (
+      NAME_PASSWORDS.has(object.kind) &&
+      this.checks.noticeOptions(object, this.passwords.noticeSpec(namespace, raw.spec))
+    )
       this.wake();
     if (object.kind !== Secret.kind && object.kind !== ConfigMap.kind) return;
     const { data } = object as Holder;

@@ -75,7 +75,11 @@ function openJks(bytes: Buffer, passwords: readonly string[], trials: Trials): P
 }
 
 /** The certificates of a JKS, JCEKS or PKCS#12 store. Undefined when none of the passwords opens it. */
-export async function openKeystore(bytes: Buffer, passwords: readonly string[], trials: Trials = new Map()): Promise<PkiContent | undefined> {
+export async function openKeystore(
+  bytes: Buffer,
+  passwords: readonly string[],
+  trials: Trials = new Map(),
+): Promise<PkiContent | undefined> {
   if (!isPkcs12(bytes)) return openJks(bytes, passwords, trials);
   if (asksTooMuch(bytes)) return undefined;
   const { default: forge } = await import('node-forge');

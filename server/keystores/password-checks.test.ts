@@ -68,7 +68,11 @@ it.each<[string, string, kube.DemoObject[]]>([
   ['trusted', 'an empty password', objectsWith(flags(PASSWORD))],
   ['trusted', 'the right password from a Secret', objectsWith(fromSecret)],
   ['fails', 'a wrong password from a Secret', objectsWith(fromSecret, JKS, WRONG)],
-  ['trusted', 'a wrong one that is overridden', objectsWith({ ...options(PASSWORD + WRONG), ...flags(PASSWORD + RIGHT) })],
+  [
+    'trusted',
+    'a wrong one that is overridden',
+    objectsWith({ ...options(PASSWORD + WRONG), ...flags(PASSWORD + RIGHT) }),
+  ],
   ['trusted', 'a JKS as PKCS12', objectsWith(options(`${TYPE}pkcs12`))],
   ['trusted', 'a JKS as JCEKS', objectsWith(flags(`${TYPE}JCEKS`))],
   ['fails', 'a JKS as PEM', objectsWith(options(`${TYPE}PEM`))],

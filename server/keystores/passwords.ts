@@ -32,7 +32,8 @@ const naming = compiled(
 
 /** Tells an object from its namesake in another cluster. A watch keeps the older of two objects that intake made equal. */
 export type Origin = string | Metadata;
-export const originOf = ({ metadata, position }: KubeObject): Origin => (position ? undefined : metadata.uid) ?? metadata;
+export const originOf = ({ metadata, position }: KubeObject): Origin =>
+  (position ? undefined : metadata.uid) ?? metadata;
 
 function namedIn(spec: unknown): { named: Named[]; options: JvmOption[] } {
   const { keystores, target, jobTemplate, template: own } = naming(spec);

@@ -14,7 +14,7 @@ function matches(pattern: string, host: string): boolean {
 }
 
 /** Usages that cannot be decoded allow nothing (_gnutls_check_key_purpose in lib/x509/verify.c). */
-function isForServers(leaf: Certificate): boolean {
+export function isForServers(leaf: Certificate): boolean {
   const usages = leaf.extendedKeyUsages;
   if (usages.length > 0) return usages.includes('serverAuth') || usages.includes('any');
   const { invalid, present } = extensionsOf(leaf);

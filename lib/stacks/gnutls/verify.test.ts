@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { bitString, NULL } from '@/lib/pki/write-der';
 import { leaf as leafOf, newKey } from '@/test/certificates';
-import { asPrintable, extension } from '@/test/extensions';
+import { asPrintable, distinguished, extension, IA5_STRING } from '@/test/extensions';
 import { ca, HOST, NOW, outcomeOf, threeTiers, type Faults } from '@/test/stacks';
 import { wget } from '../programs/wget';
 
@@ -26,6 +26,13 @@ test.each<[Faults, string]>([
   [
     { root: { ca: 'absent', ...extension('2.5.29.19', NULL, true) } },
     `${DISTRUST} is not trusted. ERROR: The certificate signer of '${HOST}' was not a CA.`,
+  ],
+  [
+    {
+      issuer: { permit: ['email:other.test'] },
+      leaf: { subject: distinguished(['emailAddress', 'api@shop.test', IA5_STRING]) },
+    },
+    `${DISTRUST} is not trusted.`,
   ],
   [{ root: { pathLength: 0 } }, `${DISTRUST} is not trusted.`],
   [{ leaf: { to: -1 } }, `${DISTRUST} is not trusted. ${DISTRUST} has expired. The certificate has expired`],

@@ -3,14 +3,15 @@ import { isNonEmpty } from '@/lib/collections';
 import type { Certificate } from '@/lib/pki/certificate';
 import { namesOf } from '@/lib/pki/names';
 import { signatureVerifies } from '@/lib/pki/signature';
+import { emailAddressesIn } from '../openssl/canonical-name';
 import { linkedPart, missingIssuer } from '../openssl/diagnose';
-import { EXTENSION, extensionsOf } from '../openssl/extensions';
+import { EXTENSION, extensionsOf, type AltName } from '../openssl/extensions';
 import { maySignCertificates } from '../openssl/issuer';
 import { MATCHERS, violationBy, type Matchers } from '../openssl/name-constraints';
 import { hasWeakDigest, hasWeakKey, isOffNistCurves } from '../openssl/security-level';
 import type { Verification, VerifyErrorCode, VerifyRequest } from '../verification';
 import { arrange, isIssuer, MAX_SENT, repeatsExtension, withoutRoot } from './arrange';
-import { covers } from './names';
+import { covers, isForServers } from './names';
 import { bucketsOf } from './store';
 
 interface Flaw {
@@ -55,14 +56,21 @@ function* keyFlaws(culprit: Certificate): Generator<Flaw> {
     yield { code: 'insecure-algorithm', culprit, status: 'insecure-algorithm' };
 }
 
-/** Only the leaf's names are held against the constraints. */
+/** Only the leaf's names are held against the constraints. Without a SAN of its type, the subject's counts, and must be the only one. */
 function breaksConstraints(leaf: Certificate, issuer: Certificate): boolean {
   const { constraints } = extensionsOf(issuer);
-  const { commonName } = leaf.subject;
+  if (!constraints) return false;
   const sans = extensionsOf(leaf).altNames.filter(({ type }) => type !== 'directory');
-  const fallback = leaf.dnsNames.length === 0 && commonName ? [{ type: 'dns' as const, value: commonName }] : [];
+  const breaks = (name: AltName): boolean => Boolean(violationBy(name, constraints, GNUTLS_MATCHERS));
+  const breaksInSubject = (type: AltName['type'], values: string[]): boolean =>
+    !sans.some((san) => san.type === type) &&
+    [...constraints.permitted, ...constraints.excluded].some((base) => base.type === type) &&
+    (values.length > 1 || values.some((value) => breaks({ type, value })));
+  const { commonName, commonNames = commonName ? [commonName] : [] } = leaf.subject;
   return (
-    constraints !== undefined && [...sans, ...fallback].some((name) => violationBy(name, constraints, GNUTLS_MATCHERS))
+    sans.some(breaks) ||
+    (isForServers(leaf) && breaksInSubject('dns', commonNames)) ||
+    breaksInSubject('email', emailAddressesIn(leaf.subject))
   );
 }
 

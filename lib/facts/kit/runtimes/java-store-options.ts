@@ -70,7 +70,8 @@ export function withPassword(process: Process, stored: Stored, password: Setting
   if (password && passwordFits(stored, password) === false) {
     const text = `Set ${code(PASSWORD)} to the store's password, which ${code('keytool -list')} accepts.`;
     const problem = `${PASSWORD} is not the trust store's password: it does not open ${describeStored(stored)}`;
-    const orNone = value.type === 'material' && !value.needsPassword ? ' Or leave it out: this store loads without.' : '';
+    const orNone =
+      value.type === 'material' && !value.needsPassword ? ' Or leave it out: this store loads without.' : '';
     return refused(password.place, problem, byHand(text + orNone, password.place));
   }
   if (value.type !== 'material' || !value.needsPassword || password) return found(stored);

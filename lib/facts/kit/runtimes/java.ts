@@ -111,7 +111,8 @@ function withAnchors(stored: Stored): Resolved<Stored> {
 /** Java takes an empty password for none. Intake leaves an empty one out of a variable, and empties any other. */
 function passwordOf(process: Process): Setting | undefined {
   const password = propertyOf(process, PASSWORD);
-  const isEmptyFlag = password?.text === '' && jvmFlagsOf(process).some(({ name, text }) => name === `D${PASSWORD}` && text === '');
+  const isEmptyFlag =
+    password?.text === '' && jvmFlagsOf(process).some(({ name, text }) => name === `D${PASSWORD}` && text === '');
   return isEmptyFlag ? undefined : password;
 }
 

@@ -102,12 +102,18 @@ describe('the roots of a process', () => {
     [
       'fails',
       'Java with an empty one in a variable',
-      { ...withStore, env: { JAVA_OPTS: '-Djavax.net.ssl.trustStorePassword= -Djavax.net.ssl.trustStore=/store/trust.p12' } },
+      {
+        ...withStore,
+        env: { JAVA_OPTS: '-Djavax.net.ssl.trustStorePassword= -Djavax.net.ssl.trustStore=/store/trust.p12' },
+      },
     ],
     [
       'fails',
       'Java with an empty one as a flag',
-      { ...withStore, command: ['java', '-Djavax.net.ssl.trustStore=/store/trust.p12', '-Djavax.net.ssl.trustStorePassword=', 'App'] },
+      {
+        ...withStore,
+        command: ['java', '-Djavax.net.ssl.trustStore=/store/trust.p12', '-Djavax.net.ssl.trustStorePassword=', 'App'],
+      },
     ],
     ['trusted', 'requests', { image: 'python:3.12', env: { REQUESTS_CA_BUNDLE: CA_FILE } }],
     ['trusted', 'Go with a folder', { image: 'golang:1.25', env: { SSL_CERT_DIR: '/trust' } }],
