@@ -4,13 +4,13 @@ import { catalog } from '@/lib/integrations';
 import type { Catalog } from '@/lib/inventory/catalog';
 import { intake } from '@/lib/inventory/intake';
 import { writeSnapshot } from '@/lib/snapshot/write';
+import type { ClusterSource } from '@/server/sources/source';
 import { queueCa } from '@/test/clients';
 import { NOW } from '@/test/clock';
 import { jksOf } from '@/test/jks';
 import * as kube from '@/test/objects';
 import { dialling } from '@/test/queue-worker';
 import { applyFix, clusterOf, connectionOf, findingOf } from '@/test/scan';
-import type { ClusterSource } from '@/server/sources/source';
 import { withKeystores } from '.';
 
 const [RIGHT, WRONG] = ['changeit', 'canary-wrong'];
