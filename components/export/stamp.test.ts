@@ -21,3 +21,8 @@ it('says when a picture is a demo, a projection or incomplete', () => {
     /Demo data.*Projected to 2027-06-01 00:00 UTC.*1 gap$/,
   );
 });
+
+it('names the cluster that is stale, and since when', () => {
+  const clusters = [...status.clusters, { ...status.clusters[0]!, name: 'west', staleSince: '2027-03-01T09:00:00Z' }];
+  expect(stampOf({ ...status, clusters })).toMatch(/14:05 UTC · Stale: west as of 2027-03-01 09:00 UTC$/);
+});

@@ -1,4 +1,5 @@
 import { parseMoment } from '@/lib/text/moment';
+import { describeStaleness, stalenessOf } from '@/lib/text/stale';
 import { utcTime } from '@/lib/text/time';
 import { count, listOf } from '@/lib/text/words';
 import { dataTime, type ScanStatus } from '@/lib/views/status';
@@ -8,12 +9,13 @@ export function stampOf(status: ScanStatus, at = status.judgedAt): string {
   const { clusters, demo, gaps, pin } = status;
   const time = dataTime(status);
   const names = clusters.map(({ name }) => name);
+  const stale = stalenessOf(clusters);
   return [
     'trustmap',
     demo && 'Demo data',
     `${names.length === 1 ? 'Cluster' : 'Clusters'} ${listOf(names)}`,
     time && `Scanned ${utcTime(Date.parse(time))}`,
-    clusters.some(({ staleSince }) => staleSince) && 'Stale',
+    stale && describeStaleness(stale),
     pin && `Pinned ${utcTime(Date.parse(pin.pinnedAt))}`,
     at && `Projected to ${utcTime(parseMoment(at) ?? Date.parse(at))}, assuming no renewals`,
     gaps.length > 0 && count(gaps.length, 'gap'),

@@ -10,8 +10,8 @@ import { Button } from '@/components/ui/button';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { SignInButton } from '@/components/ui/states';
+import { stalenessOf } from '@/lib/text/stale';
 import { utcTime } from '@/lib/text/time';
-import { listOf } from '@/lib/text/words';
 import type { ScanStatus } from '@/lib/views/status';
 import { Age } from './age';
 
@@ -32,14 +32,24 @@ function LinkNotice({ fault, heardAt }: LiveStatus): ReactNode {
   );
 }
 
-function scanNotice({ clusters, error, revision, awaitsServer }: ScanStatus): ReactNode {
-  const stale = clusters.filter(({ staleSince }) => staleSince);
-  if (stale.length > 0) {
-    const since = Math.min(...stale.map(({ staleSince = '' }) => Date.parse(staleSince)));
-    const title = `Stale: ${listOf(stale.map(({ name }) => name))} cannot be read.`;
+function scanNotice({ clusters, error, revision, awaitsServer, pin }: ScanStatus): ReactNode {
+  const stale = stalenessOf(clusters);
+  if (stale && pin) {
     return (
-      <Notice banner tone="warn" icon={ServerOff} title={title}>
-        This is what was known at {utcTime(since)}, <Age since={since} /> ago. trustmap keeps trying.{' '}
+      <Notice
+        banner
+        tone="warn"
+        icon={ServerOff}
+        title={`Stale: ${stale.names} could not be read when this was pinned.`}
+      >
+        The pin has {stale.names} as of {utcTime(stale.since)}.
+      </Notice>
+    );
+  }
+  if (stale) {
+    return (
+      <Notice banner tone="warn" icon={ServerOff} title={`Stale: ${stale.names} cannot be read.`}>
+        Pages show {stale.names} as of {utcTime(stale.since)}, <Age since={stale.since} /> ago. trustmap keeps trying.{' '}
         <span className="text-muted">{error}</span>
       </Notice>
     );

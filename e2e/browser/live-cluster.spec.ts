@@ -71,4 +71,15 @@ test("a real cluster's broken webhook shows up, and goes away by itself once its
 
   await lab.apply(tlsSecret('guard', 'policy-tls', [leaf(ca, ['policy.guard.svc'])]));
   await expect(page.getByText(/^Resolved at \d/)).toBeVisible();
+
+  await test.step('a pin that is made during an outage tells of it in the past', async () => {
+    const banner = page.locator('[data-stale]');
+    relay.set('closed');
+    await expect(banner).toContainText('Stale: lab cannot be read.');
+    await page.getByRole('button', { name: 'Pin', exact: true }).click();
+    await page.getByRole('button', { name: 'Pin now' }).click();
+    await expect(banner).toHaveText(
+      /^Stale: lab could not be read when this was pinned\. The pin has lab as of .* UTC\.$/,
+    );
+  });
 });

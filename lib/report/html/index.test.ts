@@ -54,3 +54,10 @@ test('what is broken comes before what a sync would break, and both before the g
   const text = reportOf({ ...posture, findings, gaps: [{ cluster: 'lab', resource: 'pods', reason: 'not-read' }] });
   expect([...new Set(text.match(/now-broken|after-sync|not-read/g))]).toEqual(['now-broken', 'after-sync', 'not-read']);
 });
+
+test('a cluster that was away is named at the top', () => {
+  const posture = scan(kube.admissionWebhook());
+  const clusters = [{ ...posture.clusters[0]!, name: 'west', staleSince: '2020-01-01T00:00:00Z' }];
+  expect(reportOf(posture)).not.toContain('Stale');
+  expect(reportOf({ ...posture, clusters })).toMatch(/Stale: west as of 2020-01-01 00:00 UTC[^]*<main>/);
+});

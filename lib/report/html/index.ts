@@ -1,4 +1,5 @@
 import { IDLE_HEADING } from '@/lib/text/acceptance';
+import { describeStaleness, stalenessOf } from '@/lib/text/stale';
 import { utcTime } from '@/lib/text/time';
 import { capitalise, listOf } from '@/lib/text/words';
 import { overview } from '@/lib/views/overview';
@@ -75,8 +76,10 @@ function sectionsOf(report: Report): Section[] {
 const moment = (time: string): string => utcTime(Date.parse(time));
 
 function notices({ posture, projectedFrom, pin }: Report): Markup[] {
+  const stale = stalenessOf(posture.clusters);
   const texts = [
     posture.clusters.some(({ origin }) => origin.type === 'demo') && 'Demo data.',
+    stale && `${describeStaleness(stale)}.`,
     pin && `Pinned ${moment(pin.pinnedAt)}${pin.note ? `: ${pin.note}` : ''}.`,
     projectedFrom &&
       `A projection to ${moment(posture.at)} of what was read at ${moment(projectedFrom)}, assuming that nothing is renewed or changed.`,
