@@ -8,8 +8,8 @@ import { Table, type Column } from '@/components/ui/table';
 import { isAboutFinding, type FindingEvent, type HistoryEvent, type ObjectChange } from '@/lib/model/history';
 import { withQuery } from '@/lib/model/paths';
 import { describeRef } from '@/lib/model/ref';
-import { describeChange, namedHolder, unwatched, writtenBy } from '@/lib/text/history';
-import { count, listOf } from '@/lib/text/words';
+import { describeChange, namedHolders, unwatched, writtenBy } from '@/lib/text/history';
+import { count } from '@/lib/text/words';
 import { Comparison } from './comparison';
 import { CausedBy, CertificateName, EVENT_LOOKS, FindingName, Moment } from './event-parts';
 
@@ -42,7 +42,7 @@ function Turn({ event }: { event: HistoryEvent<FindingEvent> }): ReactNode {
 }
 
 function Change({ event, open }: { event: HistoryEvent<ObjectChange>; open?: boolean }): ReactNode {
-  const others = 'fields' in event ? [] : (event.also ?? []).map(namedHolder);
+  const others = 'fields' in event ? [] : (event.also ?? []);
   const total = 'fields' in event ? 0 : event.places - 1;
   return (
     <>
@@ -57,7 +57,7 @@ function Change({ event, open }: { event: HistoryEvent<ObjectChange>; open?: boo
         </p>
       )}
       <Remark text={writtenBy(event.writer)} />
-      {others.length > 0 && <Remark text={`Also in ${listOf(others, { most: open ? 18 : 3, total })}.`} />}
+      {others.length > 0 && <Remark text={`Also in ${namedHolders(others, open ? 18 : 3, total)}.`} />}
       {event.type === 'replaced' && <Comparison replacement={event} open={open} />}
     </>
   );

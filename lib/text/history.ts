@@ -22,6 +22,16 @@ export const namedObject = (ref: Omit<Ref, 'cluster'>): string => `${ref.kind} $
 export const namedHolder = ({ place, field }: Holder): string =>
   `${field ? `${code(field)} of ` : ''}${namedObject(place)}`;
 
+/** A list in which a field and a kind are not repeated for the next object. `total` counts the holders that are not kept. */
+export function namedHolders(holders: readonly Holder[], most: number, total: number): string {
+  const names = holders.map((holder, index) => {
+    const previous = holders[index - 1];
+    const isAlike = previous?.place.kind === holder.place.kind && previous.field === holder.field;
+    return isAlike ? code(qualifiedName(holder.place)) : namedHolder(holder);
+  });
+  return listOf(names, { most: Math.min(most, names.length), total });
+}
+
 export const mentioned = ({ label, sha256 }: Pick<CertificateMention, 'label' | 'sha256'>): string =>
   `${code(label)} (${sha256.slice(0, 8)})`;
 

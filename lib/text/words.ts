@@ -14,7 +14,7 @@ export const code = (text: string): string => `\`${text.replaceAll('`', "'")}\``
 
 /** `a, b and c`, or `a, b, c, d and 7 more` past `most`. With `total`, `items` need be only the first. */
 export function listOf(items: readonly string[], { most = 4, conjunction = 'and', total = items.length } = {}): string {
-  const shown = total > most + 1 ? [...items.slice(0, most), `${total - most} more`] : items;
+  const shown = total > most + 1 ? [...items.slice(0, most), `${figure(total - most)} more`] : items;
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} ${conjunction} ${shown.at(-1)}`;
 }
 

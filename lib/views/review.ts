@@ -49,8 +49,8 @@ export interface ReviewedSpan {
   filter: EventFilter;
   /** Oldest first. */
   events: Sample<HistoryEvent>;
-  /** Episodes above `info` that have an event in the span, and are not told as incidents. */
-  untold: number;
+  /** Episodes above `info` that have an event in the span, and are not told as incidents, counted by rule. */
+  untold: { rule: string; total: number }[];
   /** Critical findings that were open from before the span until after it. */
   standing: Sample<FindingMention>;
   /** Those that were open as long, but had gone out of sight before its end. */

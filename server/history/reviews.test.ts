@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, SECOND, utcSecond } from '@/lib/text/time';
 import { leaf } from '@/test/certificates';
 import { ca, foreign, HOST, misnamed, other, secret, serving, twoBreaks, webhook } from '@/test/incident';
+import { manyWebhooks } from '@/test/many-webhooks';
 import * as kube from '@/test/objects';
 import { instance, NOW } from '@/test/recording';
 import { findingOf } from '@/test/scan';
@@ -37,6 +38,20 @@ describe('the review', () => {
     expect(inNamespace('shop')).toMatch(/## Critical throughout\n\n- Critical: .* twin lacks/);
     expect(inNamespace('guard')).not.toContain('Critical throughout');
     expect(trustmap.review({ until: NOW - DAY })).toContain('0 events were recorded. The history begins at');
+  });
+
+  test('of a span with too many incidents tells each rule, and counts the rest by rule', async () => {
+    const trustmap = await instance();
+    const many = manyWebhooks(22, { ca });
+    const stale = manyWebhooks(22, { ca: other }).filter(({ kind }) => kind === 'ValidatingWebhookConfiguration');
+    const rebundled = [...many.filter(({ kind }) => kind !== 'ValidatingWebhookConfiguration'), ...stale];
+    trustmap.see([...many, ...webhook(serving)]);
+    trustmap.see([...rebundled, ...webhook(serving)]);
+    trustmap.see([...rebundled, ...webhook(misnamed)]);
+    const text = trustmap.review({ since: NOW });
+    expect(text).toMatch(/^## Incident 20: .*does not cover/m);
+    expect(text).toContain('3 more findings are not told in full: 3 of `untrusted-chain`.');
+    expect(text).toMatch(/^Also in `\S+caBundle` of ValidatingWebhookConfiguration (`app-\d+`,? ){10}and 11 more\.$/m);
   });
 
   test('of a span does not call critical what became so only later', async () => {

@@ -1,3 +1,4 @@
+import { groupBy } from '@/lib/collections';
 import type { Sample } from '@/lib/model/api';
 import type { EventFilter, FindingMention } from '@/lib/model/history';
 import { DAY, isoTime } from '@/lib/text/time';
@@ -60,27 +61,32 @@ function standingThrough(
 
 function ofSpan(database: Database, clusters: readonly string[], filter: Span): Omit<Review, 'madeAt'> {
   const { where, values } = matching(clusters, filter);
-  // What happened in the span comes before what was merely there when recording began.
-  const candidates = database.all<{ id: number }>(
-    `SELECT id FROM episodes JOIN (SELECT episode, min(type = 'present') AS idle FROM events ${where} GROUP BY episode) ON id = episode
-     WHERE severity = 'critical' OR (severity = 'warning' AND NOT idle) ORDER BY idle, severity, id`,
+  // What happened in the span comes before what was merely there when recording began. Rules take turns, so that a
+  // hundred findings of one do not crowd out another that is as bad.
+  const candidates = database.all<{ id: number; rule: string; place: number }>(
+    `SELECT id, rule, row_number() OVER (ORDER BY idle, severity, id) AS place FROM episodes
+     JOIN (SELECT episode, min(rule) AS rule, min(type = 'present') AS idle FROM events ${where} GROUP BY episode) ON id = episode
+     WHERE severity = 'critical' OR (severity = 'warning' AND NOT idle)
+     ORDER BY idle, severity, row_number() OVER (PARTITION BY idle, severity, rule ORDER BY id), id`,
     ...values,
   );
   const told = new Set<number>();
-  const incidents: Incident[] = [];
-  for (const { id } of candidates) {
-    if (told.has(id) || incidents.length === MOST_INCIDENTS) continue;
+  const chosen: { place: number; incident: Incident }[] = [];
+  for (const { id, place } of candidates) {
+    if (told.has(id) || chosen.length === MOST_INCIDENTS) continue;
     const ids = episodesAround(database, clusters, id);
     for (const each of ids) told.add(each);
     const incident = incidentOf(database, clusters, ids);
-    if (incident) incidents.push(incident);
+    if (incident) chosen.push({ place, incident });
   }
+  const incidents = chosen.sort((a, b) => a.place - b.place).map(({ incident }) => incident);
   const except = [...told, ...candidates.map(({ id }) => id)];
   const standing = standingThrough(database, clusters, filter, except, false);
   const unseen = standingThrough(database, clusters, filter, except, true);
   const items = selectEvents(database, `${where} ORDER BY sequence LIMIT ${MOST_EVENTS}`, values, wantedBy(filter));
   const events = { items, total: countEvents(database, where, values) };
-  const untold = candidates.filter(({ id }) => !told.has(id)).length;
+  const others = candidates.filter(({ id }) => !told.has(id));
+  const untold = [...groupBy(others, ({ rule }) => rule)].map(([rule, { length }]) => ({ rule, total: length }));
   return { incidents, span: { filter, events, untold, standing, unseen, earliest: earliestEvent(database) } };
 }
 

@@ -11,7 +11,7 @@ import {
   writtenBy,
 } from '@/lib/text/history';
 import { exactDuration, utcSecond } from '@/lib/text/time';
-import { capitalise, code, count, listOf } from '@/lib/text/words';
+import { capitalise, code, count, figure, listOf } from '@/lib/text/words';
 import type { Episode, Incident, Review, ReviewedSpan } from '@/lib/views/review';
 import {
   aside,
@@ -143,6 +143,20 @@ function incidentBlocks(incident: Incident, heading: string): Content {
   );
 }
 
+function untoldOf(untold: ReviewedSpan['untold']): Content {
+  const all = untold.reduce((sum, { total }) => sum + total, 0);
+  const byRule = untold.map(({ rule, total }) => `${figure(total)} of ${code(rule)}`);
+  return (
+    all > 0 &&
+    aside(
+      sentences(
+        `${count(all, 'more finding is', 'more findings are')} not told in full: ${listOf(byRule, { most: byRule.length })}.`,
+        'Review each by itself, or narrow the span.',
+      ),
+    )
+  );
+}
+
 function spanDocument(
   { filter, events, untold, standing, unseen, earliest }: ReviewedSpan,
   incidents: Incident[],
@@ -159,10 +173,7 @@ function spanDocument(
         Date.parse(earliest) > since &&
         `The history begins at ${moment(earliest)}, and knows nothing earlier.`,
     ),
-    untold > 0 &&
-      aside(
-        `${count(untold, 'more finding is', 'more findings are')} not told in full. Review each by itself, or narrow the span.`,
-      ),
+    untoldOf(untold),
     withContents(
       section(2, 'Critical throughout', findingList(standing)),
       section(2, 'Critical when last seen', findingList(unseen)),

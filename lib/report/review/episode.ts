@@ -6,14 +6,14 @@ import {
   comparisonOf,
   describeChange,
   moment,
-  namedHolder,
+  namedHolders,
   namedObject,
   unwatched,
   widestFirst,
   writtenBy,
 } from '@/lib/text/history';
 import { describeOwners } from '@/lib/text/owners';
-import { capitalise, code, count, listOf } from '@/lib/text/words';
+import { capitalise, code, count } from '@/lib/text/words';
 import { graphView } from '@/lib/views/graph';
 import { handshakeSteps } from '@/lib/views/handshake';
 import { sampleOf } from '@/lib/views/paging';
@@ -46,7 +46,7 @@ export function lastToEnd(episodes: readonly Episode[]): Episode | undefined {
 }
 
 function changeBlocks(change: HistoryEvent<ObjectChange>): Content {
-  const others = 'fields' in change ? [] : holdersOf(change).slice(1).map(namedHolder);
+  const others = 'fields' in change ? [] : holdersOf(change).slice(1);
   const total = 'fields' in change ? 0 : change.places - 1;
   const rows = (change.type === 'replaced' ? comparisonOf(change) : []).map(({ name, before, after, differs }) => [
     name,
@@ -55,7 +55,7 @@ function changeBlocks(change: HistoryEvent<ObjectChange>): Content {
   ]);
   return [
     text(describeChange(change), writtenBy(change.writer) ?? 'Who made the change is not recorded.'),
-    others.length > 0 && aside(`Also in ${listOf(others, { most: Math.min(others.length, 10), total })}.`),
+    others.length > 0 && aside(`Also in ${namedHolders(others, 10, total)}.`),
     rows.length > 0 && { type: 'table', headers: ['Certificate', 'Before', 'After'], rows },
   ];
 }
