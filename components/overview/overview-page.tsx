@@ -37,6 +37,9 @@ function Headline({ status: { level, sentence } }: { status: Status }): ReactNod
   );
 }
 
+const descriptionOf = ({ scope, status: { caveats } }: TeamOverview): string =>
+  [scope, caveats.length > 0 && `${capitalise(listOf(caveats, { most: 10 }))}.`].filter(Boolean).join(' ');
+
 /** In one column, the findings push the other two answers out of view. */
 function Shortcuts({ overview, timeline }: { overview: Overview; timeline?: Timeline }): ReactNode {
   const next = timeline?.days.find(({ unattended }) => unattended > 0);
@@ -71,11 +74,8 @@ export function OverviewPage(): ReactNode {
               <OwnerSelect options={asOptions(overview.owners)} {...owner} />
             )
           }
-          description={
-            overview.status.caveats.length > 0 && `${capitalise(listOf(overview.status.caveats, { most: 10 }))}.`
-          }
+          description={descriptionOf(overview)}
         >
-          {owner.value && <p className="hidden font-medium print:block">Only for the owner {owner.value}.</p>}
           <VerdictTiles verdicts={overview.verdicts} />
           <Shortcuts overview={overview} timeline={timeline.data} />
           <div

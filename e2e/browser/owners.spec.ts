@@ -39,6 +39,7 @@ test('the choice of an owner, or of none, is in the URL and goes along to the ot
   const failing = page.getByRole('region', { name: 'Connections by verdict' }).getByRole('link').first();
   await expect(failing).toHaveAttribute('href', /verdict=fails&owner=%28none%29/);
   await choice.selectOption('payments');
+  await expect(page.getByText(/^Only what belongs to or hurts payments is counted, but .*\. 1 sign/)).toBeVisible();
   await expect(panel(page, 'Worst findings').getByRole('link', { name: '1 finding to fix' })).toBeVisible();
   await expect(panel(page, 'Worst findings')).not.toContainText('marketing/campaigns');
 });

@@ -40,13 +40,22 @@ test("a team's connections include those that it serves, and its findings only t
   expect(findingList(owned, { owner: 'security' }).total).toBe(0);
   expect(findingList(owned, { hurts: 'security' }).total).toBe(1);
   expect(teamOverview(owned, 'security')).toMatchObject({
-    status: { caveats: ['only what belongs to or hurts security is counted'] },
+    scope: 'Only what belongs to or hurts security is counted.',
     worst: { total: 1 },
     split: { own: 0, hurting: 1 },
   });
 });
 
-test('without --owner-label there is nothing to choose', () => {
+test("a team's overview does not pass off a gap as the team's own", () => {
+  const gaps = [{ cluster: 'lab', resource: 'pods', reason: 'forbidden' }];
+  expect(teamOverview({ ...owned, gaps }, 'payments').scope).toMatch(/gaps and blind spots may be anybody's\.$/);
+});
+
+test('without --owner-label there is nothing to choose, and a link with an owner says why it shows nothing', () => {
+  expect(teamOverview(unowned, NO_OWNER)).toMatchObject({
+    status: { sentence: 'No connections without an owner were found in what was read.' },
+    scope: expect.stringContaining('without --owner-label'),
+  });
   expect(findingList(unowned, {}).facets.owner).toEqual([]);
   expect(teamOverview(unowned, undefined).owners).toEqual([]);
   expect(graphView(unowned, { page: 1 }).owners).toEqual([]);

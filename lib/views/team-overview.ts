@@ -9,6 +9,8 @@ import { foldTwins } from './twins';
 export interface TeamOverview extends Overview {
   /** What the filter can take. Empty without `--owner-label`. */
   owners: string[];
+  /** With a team chosen: what is counted. The choice follows the reader, so a green headline must say whose it is. */
+  scope?: string;
   /** With a team chosen: how many of the findings it must fix, and how many it waits for others to fix. */
   split?: { own: number; hurting: number };
 }
@@ -22,6 +24,12 @@ export function seenBy(posture: Posture, owner: string | undefined): Posture {
   return { ...share, connections: share.connections.filter(({ id }) => own.has(id)) };
 }
 
+function scopeOf({ ownerLabels, gaps, blindSpots = [] }: Posture, owner: string): string {
+  if (!ownerLabels) return 'trustmap runs without --owner-label, so this filter leaves out everything.';
+  const counted = `Only what ${owner === NO_OWNER ? 'has no owner' : `belongs to or hurts ${owner}`} is counted`;
+  return gaps.length + blindSpots.length > 0 ? `${counted}, but gaps and blind spots may be anybody's.` : `${counted}.`;
+}
+
 export function teamOverview(posture: Posture, owner: string | undefined, present?: string): TeamOverview {
   const seen = seenBy(posture, owner);
   const owners = posture.ownerLabels ? [NO_OWNER, ...teamsOf(posture)] : [];
@@ -33,9 +41,5 @@ export function teamOverview(posture: Posture, owner: string | undefined, presen
         seen.findings.filter((one) => ((one.owner ?? NO_OWNER) === owner) === isOwn),
       ).length,
   );
-  const { status, ...view } = overview(seen, present);
-  // The choice follows the reader from other pages, so a green headline must say that it is not everybody's.
-  const scope =
-    owner === NO_OWNER ? 'only what has no owner is counted' : `only what belongs to or hurts ${owner} is counted`;
-  return { ...view, status: { ...status, caveats: [scope, ...status.caveats] }, owners, split: { own, hurting } };
+  return { ...overview(seen, present), owners, scope: scopeOf(posture, owner), split: { own, hurting } };
 }
