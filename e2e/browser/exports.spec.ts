@@ -104,7 +104,7 @@ test('an export has every row of a paged list and no controls, in several files 
     const markdown = await copiedBy(page.getByRole('button', { name: 'Copy as Markdown' }));
     expect(markdown.match(/^- Fails: /gm)).toHaveLength(26);
     const { pictures, lines } = await exportedDry(page, files);
-    expect(pictures).toMatchObject([{ connections: 25, buttons: 0 }]);
+    expect(pictures).toMatchObject([{ connections: 25, buttons: 0, rendering: 'geometricprecision' }]);
     expect(lines).toMatch(/\nConnections affected, continued: 26 to 26\nFails · app-\d+\.team-0\.svc · /);
     await expect(rows(page, 'Connections')).toHaveCount(10);
     return lines;

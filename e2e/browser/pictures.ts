@@ -13,7 +13,7 @@ interface DryRun {
   /** The names of the files. */
   files: string[];
   /** The text of each page or graph that was handed over to be drawn. */
-  pictures: { text: string; connections: number; buttons: number }[];
+  pictures: { text: string; connections: number; buttons: number; rendering?: string }[];
   /** The lines that were written on the canvases. */
   lines: string;
 }
@@ -25,7 +25,8 @@ export async function exportedDry(page: Page, files = 1): Promise<DryRun> {
     XMLSerializer.prototype.serializeToString = (picture) => {
       const count = (selector: string) => (picture as Element).querySelectorAll(selector).length;
       const [connections, buttons] = [count('[aria-label=Connections] tbody tr'), count('button')];
-      seen.pictures.push({ text: picture.textContent ?? '', connections, buttons });
+      const rendering = (picture as Element).querySelector('h1')?.style.textRendering.toLowerCase();
+      seen.pictures.push({ text: picture.textContent ?? '', connections, buttons, rendering });
       return '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>';
     };
     Object.assign(CanvasRenderingContext2D.prototype, {
