@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { DAY, HOUR, SECOND, utcSecond } from '@/lib/text/time';
+import { writeReview } from '@/lib/report/review';
+import { DAY, HOUR, isoTime, SECOND, utcSecond } from '@/lib/text/time';
 import { leaf } from '@/test/certificates';
 import { ca, foreign, HOST, misnamed, other, secret, serving, twoBreaks, webhook } from '@/test/incident';
 import { manyWebhooks } from '@/test/many-webhooks';
@@ -52,6 +53,15 @@ describe('the review', () => {
     expect(text).toMatch(/^## Incident 20: .*does not cover/m);
     expect(text).toContain('3 more findings are not told in full: 3 of `untrusted-chain`.');
     expect(text).toMatch(/^Also in `\S+caBundle` of ValidatingWebhookConfiguration (`app-\d+`,? ){10}and 11 more\.$/m);
+  });
+
+  test('of a span does not call its first events all of them', async () => {
+    const { trustmap } = await twoBreaks();
+    const none = { items: [], total: 0 };
+    const events = { items: trustmap.events().slice(0, 2), total: 600 };
+    const span = { filter: {}, events, untold: [], standing: none, unseen: none };
+    const text = writeReview({ madeAt: isoTime(NOW), incidents: [], span }, 'markdown', '1.0.0');
+    expect(text).toMatch(/## The first 2 events of the span[^]*And 598 more/);
   });
 
   test('of a span does not call critical what became so only later', async () => {

@@ -143,6 +143,9 @@ function incidentBlocks(incident: Incident, heading: string): Content {
   );
 }
 
+const eventsHeading = ({ items, total }: Sample<unknown>): string =>
+  total > items.length ? `The first ${count(items.length, 'event')} of the span` : 'Every event of the span';
+
 function untoldOf(untold: ReviewedSpan['untold']): Content {
   const all = untold.reduce((sum, { total }) => sum + total, 0);
   const byRule = untold.map(({ rule, total }) => `${figure(total)} of ${code(rule)}`);
@@ -178,7 +181,7 @@ function spanDocument(
       section(2, 'Critical throughout', findingList(standing)),
       section(2, 'Critical when last seen', findingList(unseen)),
       incidents.map((incident, index) => incidentBlocks(incident, `Incident ${index + 1}: ${titleOf(incident)}`)),
-      section(2, 'Every event of the span', sequenceOf(events)),
+      section(2, eventsHeading(events), sequenceOf(events)),
     ),
   ];
   return { title: `Incident review: ${utcSecond(since)} to ${utcSecond(until)}`, blocks: flattened(blocks) };
