@@ -33,8 +33,8 @@ function BreakItem({ entry, at }: { entry: ComingBreak; at: string }): ReactNode
   const justAfter = Date.parse(entry.at) + MINUTE;
   const projection = `Judge everything at ${utcTime(justAfter)}`;
   return (
-    <li className="grid grid-cols-[5.5rem_minmax(0,1fr)_auto] gap-2 border-t py-2 pr-2 pl-4">
-      <div>
+    <li className="grid grid-cols-[minmax(0,1fr)_auto] gap-x-2 border-t py-2 pr-2 pl-4 sm:grid-cols-[5.5rem_minmax(0,1fr)_auto]">
+      <div className="items-baseline gap-2 max-sm:col-span-full max-sm:flex">
         <When time={entry.at} at={at} />
       </div>
       <div className="wrap-anywhere">

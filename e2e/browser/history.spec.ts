@@ -223,4 +223,13 @@ test('the report opens from a file, asks for nothing, and tells every finding', 
   }
   for (const part of ['unknown', 'ending', 'drift', 'connections'])
     await expect(report.locator(`#${part} td`).first()).toBeVisible();
+
+  await report.setViewportSize({ width: 390, height: 800 });
+  const labels = (part: string) =>
+    report
+      .locator(`#${part} tbody tr`)
+      .first()
+      .evaluate((row) => [...row.children].map((cell) => getComputedStyle(cell, '::before').content).join(' '));
+  expect(await labels('drift')).toBe('none "Desired" "Live" "Difference"');
+  expect(await labels('findings')).toBe('none none "Object"');
 });

@@ -107,6 +107,10 @@ test('the chart of breaks takes the arrow keys, Back undoes its filter, and it s
   await expect(page).toHaveURL(/day=/);
   await page.goBack();
   await expect(chart.getByRole('button').nth(1)).toHaveAttribute('aria-pressed', 'false');
+
+  await page.setViewportSize({ width: 390, height: 800 });
+  const words = page.getByRole('list', { name: 'Coming breaks' }).locator('li > div:has(> a)').first();
+  expect((await words.boundingBox())!.width, 'the room for a break on a phone').toBeGreaterThan(270);
 });
 
 test('a print is light, keeps the scan it came from, drops the controls, and says what it leaves out', async ({

@@ -57,7 +57,7 @@ tr, li, pre, .handshake { break-inside: avoid }
   .facts { grid-template-columns: 1fr; gap: 0 } dd + dt { margin-top: 8px }
   table, tbody, tr, td { display: block } thead, td:empty { display: none }
   tr { padding: 8px 12px } tr + tr { border-top: 1px solid var(--line) } td { padding: 2px 0; border: 0 }
-  td + td + td::before { content: attr(data-header); display: block; font-size: 12px; color: var(--muted) } }
+  td + td:where(:not(td:has(> .badge:only-child) + td:nth-child(2)))::before { content: attr(data-header); display: block; font-size: 12px; color: var(--muted) } }
 @media print { :root { color-scheme: light; print-color-adjust: exact }
   body { max-width: none; padding: 0; background: none; zoom: .8 } nav { display: none } }
 </style>`;
