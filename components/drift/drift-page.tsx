@@ -69,8 +69,8 @@ function Unmanaged({ list: { unmanaged } }: Pick<ListProps, 'list'>): ReactNode 
   return (
     total > 0 && (
       <p className="text-muted">
-        Also not compared, since nothing that was read has their desired state: {count(total, 'object')} of kind{' '}
-        {listOf(kinds, { most: 6 })}.
+        Neither compared nor counted above, since nothing that was read has their desired state:{' '}
+        {count(total, 'object')} of kind {listOf(kinds, { most: 6 })}.
       </p>
     )
   );
@@ -88,8 +88,8 @@ export function DriftPage(): ReactNode {
             <NotRendered list={list} />
             <Unread list={list} />
             {list.hasGroups && <Controls list={list} filters={filters} />}
+            {list.hasGroups && !filters.values.group && <Unmanaged list={list} />}
             {list.hasGroups ? <Groups list={list} filters={filters} /> : <NothingCompared />}
-            {!filters.values.group && <Unmanaged list={list} />}
           </>
         )}
       </Loaded>

@@ -32,8 +32,11 @@ test('a finding leads to desired beside live, the handshake that a sync would br
   await expect(panel(page, 'Nothing was compared')).toContainText('--desired');
 });
 
-test('the demo says who wrote each live value, or that there is none', async ({ page }) => {
+test('the demo says first what it leaves out, and who wrote each live value, or that there is none', async ({
+  page,
+}) => {
   await open(page, '/drift');
+  await expect(page.getByText(/^Neither compared nor counted above/)).toBeInViewport();
   await expect(rows(page, 'Fields of Ingress support/help-center')).toContainText([
     'argocd-controller',
     'argocd-controller',
