@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from '@/components/ui/link';
-import { ObjectRef } from '@/components/ui/object-ref';
+import { ObjectRef, useSeveralClusters } from '@/components/ui/object-ref';
 import { OwnersAfter } from '@/components/ui/owners';
 import { certificatePath } from '@/lib/model/paths';
 import type { LeafHeading } from '@/lib/views/coverage/list';
@@ -14,11 +14,12 @@ export function LeafName({ leaf: { sha256, label } }: { leaf: LeafHeading }): Re
   );
 }
 
-export function LeafOrigin({ leaf: { sha256, storedIn, server, owners } }: { leaf: LeafHeading }): ReactNode {
+export function LeafOrigin({ leaf: { sha256, storedIn, server, cluster, owners } }: { leaf: LeafHeading }): ReactNode {
+  const where = useSeveralClusters() ? ` in ${cluster}` : '';
   return (
     <span className="wrap-anywhere text-muted">
       {storedIn && <ObjectRef object={storedIn} />}
-      {server && `${sha256 ? 'presented' : 'made'} by ${server}`}
+      {server && `${sha256 ? 'presented' : 'made'} by ${server}${where}`}
       <OwnersAfter names={owners} />
     </span>
   );

@@ -16,7 +16,7 @@ import { Panel } from '@/components/ui/panel';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { certificatePath, withQuery, YET_TO_BE_MADE } from '@/lib/model/paths';
 import type { RotatedCa } from '@/lib/model/rotation';
-import { count, figure } from '@/lib/text/words';
+import { count } from '@/lib/text/words';
 import type { RotationView } from '@/lib/views/rotation';
 import { SUCCESSIONS } from '@/lib/views/rotation-words';
 import { Leaving, Proof } from './rotation-panels';
@@ -105,7 +105,7 @@ function NextNotice({ view: { stages, proof, canLeave } }: { view: RotationView 
     </Notice>
   ) : (
     <Notice tone="unsure" icon={CircleQuestionMark} title={`Next: ${next.title}.`}>
-      {left} Nothing is known to break, but {figure(proof.doubts.total)} of the checks stayed open.
+      {left} Nothing is known to break, but {count(proof.doubts.total, 'check')} could not be made.
     </Notice>
   );
 }

@@ -82,6 +82,15 @@ export function Loaded<T>({ query: { data, error, refetch }, notFound, children 
       </EmptyState>
     );
   }
+  if (error.code === 'bad-request') {
+    return (
+      <div role="alert">
+        <EmptyState icon={CircleAlert} title="This link cannot be opened">
+          {error.message}
+        </EmptyState>
+      </div>
+    );
+  }
   const unreachable = error.code === 'unreachable';
   return (
     <ErrorState

@@ -66,6 +66,7 @@ test('another date is a marked projection that every page keeps', async ({ page,
 
   await page.evaluate(() => history.pushState(null, '', '?at=2027-02-30'));
   await expect(page.getByText('The date in this link cannot be read.')).toBeVisible();
+  await expect(page.getByRole('main').getByRole('alert')).toHaveText(/^This link cannot be opened.*00Z$/);
 });
 
 test("a CA's rotation opens where it stands, warns off a later step, gives a runbook, and goes back", async ({

@@ -55,3 +55,10 @@ it('shows the miss on the certificate that ingress-nginx set aside, and on its s
   ]);
   expect(misses([...ingressHost(), tlsSecret('shop', 'other', [unused])])).toEqual(['ingress.local']);
 });
+
+it('tells apart the leaves that the same server makes in two clusters', () => {
+  const objects = [...ingressHost(), tlsSecret('shop', 'other', [unused])];
+  const twins = scan({ east: objects, west: objects });
+  const { items } = coverageList(twins, { show: 'missed', page: 1 });
+  expect(items.map(({ cluster }) => cluster).sort()).toEqual(['east', 'west']);
+});

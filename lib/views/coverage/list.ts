@@ -26,6 +26,8 @@ export interface LeafHeading {
   storedIn?: Ref;
   /** Who presents it, for a leaf that is stored nowhere. */
   server?: string;
+  /** That of `server`. */
+  cluster?: string;
   owners?: string[];
 }
 
@@ -77,8 +79,9 @@ const SELECTS: Record<CoverageSelection, (leaf: Served) => boolean> = {
 
 export function headingOf({ key, label, certificate, dialled }: Served): LeafHeading {
   const storedIn = certificate?.foundIn.find(({ kind }) => kind === 'Secret') ?? certificate?.foundIn[0];
-  const server = storedIn ? undefined : dialled[0]?.connections[0].server.label;
-  return { key, label, sha256: certificate?.sha256, storedIn, server, owners: certificate?.owners };
+  const reaching = storedIn ? undefined : dialled[0]?.connections[0];
+  const [server, cluster] = [reaching?.server.label, (reaching?.server.ref ?? reaching?.declaredBy)?.cluster];
+  return { key, label, sha256: certificate?.sha256, storedIn, server, cluster, owners: certificate?.owners };
 }
 
 function coverageOf(posture: Posture, leaf: Served, most: number): LeafCoverage {
