@@ -12,12 +12,12 @@ export const container = fields({
 type Container = z.output<typeof container>;
 
 /** A password as it is written out, or the key of a Secret that holds it. */
-export interface Named {
+export interface NamedPassword {
   password?: string;
   passwordSecretRef?: z.output<typeof keyRef>;
 }
 
-export interface JvmOption extends Named {
+export interface JvmOption extends NamedPassword {
   /** Below the pod spec: `containers[0].env[2].value`. */
   field: string;
 }
@@ -25,7 +25,7 @@ export interface JvmOption extends Named {
 const OPTION = '-Djavax.net.ssl.trustStorePassword=';
 
 /** The kubelet fills in `$(VAR)` from the variables that are `visible`. */
-function passwordIn(written: string, visible: Container['env'] = []): Named {
+function passwordIn(written: string, visible: Container['env'] = []): NamedPassword {
   const [before = '', rest = '', ...repeats] = written.split(OPTION);
   // In quotes, a space does not end the password.
   if (repeats.length > 0 || /["']$/.test(before)) return {};
@@ -36,7 +36,10 @@ function passwordIn(written: string, visible: Container['env'] = []): Named {
 }
 
 export function jvmOptionsOf({ command = [], args = [], env = [] }: Container, position: number): JvmOption[] {
-  const at = (field: string, named: Named): JvmOption => ({ field: `containers[${position}].${field}`, ...named });
+  const at = (field: string, named: NamedPassword): JvmOption => ({
+    field: `containers[${position}].${field}`,
+    ...named,
+  });
   const inWords = (name: string, words: string[]): JvmOption[] =>
     words.flatMap((word, index) => {
       if (!word.includes(OPTION)) return [];

@@ -9,12 +9,12 @@ import { passwordKey } from '@/lib/inventory/workloads/password-key';
 import { workloadsIn, type Workload } from '@/lib/inventory/workloads/workload';
 import type { PkiContent } from '@/lib/pki/content';
 import type { JvmOption } from './jvm-options';
-import { originOf, type Origin, type Passwords } from './passwords';
+import { objectIdentityOf, type ObjectIdentity, type Passwords } from './passwords';
 
 type Holder = Secret | ConfigMap;
 
 export class PasswordChecks {
-  private readonly options = new Map<Origin, JvmOption[]>();
+  private readonly options = new Map<ObjectIdentity, JvmOption[]>();
   /** The namespaces that have such options, and those of them in which something has changed. */
   private readonly namespaces = new Set<string>();
   private readonly changed = new Set<string>();
@@ -25,9 +25,9 @@ export class PasswordChecks {
   noticeOptions(workload: KubeObject, options: JvmOption[]): boolean {
     const { namespace = '', ownerReferences } = workload.metadata;
     if (options.length === 0 || ownerReferences?.some(({ kind }) => kind === 'CronJob')) return false;
-    const origin = originOf(workload);
-    const isNew = typeof origin === 'string' && !isDeepStrictEqual(this.options.get(origin), options);
-    this.options.set(origin, options);
+    const identity = objectIdentityOf(workload);
+    const isNew = typeof identity === 'string' && !isDeepStrictEqual(this.options.get(identity), options);
+    this.options.set(identity, options);
     this.namespaces.add(namespace);
     this.changed.add(namespace);
     return isNew;
@@ -42,7 +42,7 @@ export class PasswordChecks {
   mark(cluster: Cluster): void {
     const users = new Map<Holder, Workload[]>();
     for (const workload of [...this.changed].flatMap((namespace) => workloadsIn(cluster, namespace))) {
-      if (!this.options.has(originOf(workload.object))) continue;
+      if (!this.options.has(objectIdentityOf(workload.object))) continue;
       for (const ref of volumeObjectsOf(workload)) {
         const holder = cluster.find(ref) as Holder | undefined;
         if (holder) getOrCreate(users, holder, () => []).push(workload);
@@ -61,12 +61,12 @@ export class PasswordChecks {
   /** What came from a file comes again with the next read. */
   forget(): void {
     this.changed.clear();
-    for (const origin of this.options.keys()) if (typeof origin !== 'string') this.options.delete(origin);
+    for (const identity of this.options.keys()) if (typeof identity !== 'string') this.options.delete(identity);
   }
 
   private checked(cluster: Cluster, store: PkiContent, workloads: Workload[]): PkiContent {
     const answers = workloads.flatMap(({ object, ref, specField }) =>
-      (this.options.get(originOf(object)) ?? []).flatMap((option) => {
+      (this.options.get(objectIdentityOf(object)) ?? []).flatMap((option) => {
         const fits = this.passwords.fits(cluster, ref.namespace ?? '', option, store);
         return fits === undefined ? [] : [[passwordKey({ ref, field: `${specField}.${option.field}` }), fits]];
       }),

@@ -5,7 +5,7 @@ import { Secret } from '@/lib/inventory/kinds/storage';
 import type { KubeObject, Metadata } from '@/lib/inventory/object';
 import { isSealed } from '@/lib/inventory/value';
 import type { KeystoreEntries, PkiContent } from '@/lib/pki/content';
-import { container, jvmOptionsOf, keyRef, type JvmOption, type Named } from './jvm-options';
+import { container, jvmOptionsOf, keyRef, type JvmOption, type NamedPassword } from './jvm-options';
 import type { Trials } from './open-keystore';
 
 /** Which values of a Secret are held, until the end of a read, in case an object turns out to name one. */
@@ -31,11 +31,11 @@ const naming = compiled(
 );
 
 /** Tells an object from its namesake in another cluster. A watch keeps the older of two objects that intake made equal. */
-export type Origin = string | Metadata;
-export const originOf = ({ metadata, position }: KubeObject): Origin =>
+export type ObjectIdentity = string | Metadata;
+export const objectIdentityOf = ({ metadata, position }: KubeObject): ObjectIdentity =>
   (position ? undefined : metadata.uid) ?? metadata;
 
-function namedIn(spec: unknown): { named: Named[]; options: JvmOption[] } {
+function namedIn(spec: unknown): { named: NamedPassword[]; options: JvmOption[] } {
   const { keystores, target, jobTemplate, template: own } = naming(spec);
   const containers = (own ?? jobTemplate?.spec?.template)?.spec?.containers ?? [];
   const variables = containers.flatMap(({ env = [] }) => env);
@@ -56,7 +56,7 @@ function namedIn(spec: unknown): { named: Named[]; options: JvmOption[] } {
 export class Passwords {
   private readonly literal = new Map<string, Set<string>>();
   private readonly references = new Map<string, Set<string>>();
-  private readonly values = new Map<string, { password: string; origins: Set<Origin> }>();
+  private readonly values = new Map<string, { password: string; holders: Set<ObjectIdentity> }>();
   /** Which stores a password opened or did not, for no longer than it is held above. */
   private readonly trials = new Map<string, WeakMap<KeystoreEntries, boolean>>();
 
@@ -77,8 +77,8 @@ export class Passwords {
     if (!bytes || bytes.length > LONGEST) return false;
     const [id, password] = [`${namespace}/${name}/${key}`, bytes.toString()];
     const before = this.values.get(id);
-    const held = before?.password === password ? before : { password, origins: new Set<Origin>() };
-    held.origins.add(originOf(holder));
+    const held = before?.password === password ? before : { password, holders: new Set<ObjectIdentity>() };
+    held.holders.add(objectIdentityOf(holder));
     this.values.set(id, held);
     if (besideStore) this.name(namespace, id);
     return held !== before && this.references.get(namespace)?.has(id) === true;
@@ -90,7 +90,7 @@ export class Passwords {
   }
 
   /** A store's bytes are gone after its read. A password that is named later is wrong if another one opened the store. */
-  fits(cluster: Cluster, namespace: string, named: Named, { entries }: PkiContent): boolean | undefined {
+  fits(cluster: Cluster, namespace: string, named: NamedPassword, { entries }: PkiContent): boolean | undefined {
     const password = named.password ?? this.storedAt(cluster, namespace, named);
     if (!password || !entries) return undefined;
     const tried = this.trials.get(password)?.get(entries);
@@ -112,18 +112,18 @@ export class Passwords {
   forgetUnnamed(): void {
     const named = new Set([...this.references.values()].flatMap((ids) => [...ids]));
     const held = new Set(['', ...[...this.literal.values()].flatMap((passwords) => [...passwords])]);
-    for (const [id, { password, origins }] of this.values) {
+    for (const [id, { password, holders }] of this.values) {
       if (named.has(id)) held.add(password).add(password.trimEnd());
       else this.values.delete(id);
-      for (const origin of origins) if (typeof origin !== 'string') origins.delete(origin);
+      for (const identity of holders) if (typeof identity !== 'string') holders.delete(identity);
     }
     for (const password of this.trials.keys()) if (!held.has(password)) this.trials.delete(password);
   }
 
-  private storedAt(cluster: Cluster, namespace: string, { passwordSecretRef: ref }: Named): string | undefined {
+  private storedAt(cluster: Cluster, namespace: string, { passwordSecretRef: ref }: NamedPassword): string | undefined {
     const secret = cluster.get(Secret, namespace, ref?.name ?? '');
     const held = this.values.get(`${namespace}/${ref?.name}/${ref?.key}`);
-    return secret && held?.origins.has(originOf(secret)) ? held.password : undefined;
+    return secret && held?.holders.has(objectIdentityOf(secret)) ? held.password : undefined;
   }
 
   private name(namespace: string, id: string): void {
