@@ -32,6 +32,15 @@ describe('a webhook', () => {
     expect(verdictsOf(scan(applyFix(objects, finding)))).toEqual(['trusted']);
   });
 
+  it('may be leaving out an intermediate only if its issuer is not known to be a root', () => {
+    const explanationWith = (secret: kube.DemoObject) =>
+      findingOf(scan(kube.admissionWebhook({ secret, bundle: authority('Other').pem })), RULE).explanation;
+    const served = leaf(root, SERVICE);
+    expect(explanationWith(kube.tlsSecret('guard', 'policy-tls', [served]))).toMatch(/`Corp Root` is an intermediate/);
+    expect(explanationWith(kube.tlsSecret('guard', 'policy-tls', [served], root))).not.toMatch(/intermediate/);
+    expect(explanationWith(kube.tlsSecret('guard', 'policy-tls', [served, root]))).not.toMatch(/intermediate/);
+  });
+
   it('fails without a bundle, since kube-apiserver then trusts only public roots', () => {
     const secret = kube.tlsSecret('guard', 'policy-tls', [leaf(root, SERVICE)], root);
     const objects = kube.admissionWebhook({ secret, bundle: null });

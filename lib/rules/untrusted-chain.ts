@@ -83,7 +83,9 @@ export const untrustedChain = defineRule({
       title: (bundle: Stored, peer: DistrustedPeer) =>
         `${describeRef(bundle.place.ref)} lacks the CA of ${whose(peer)}${peer.name}`,
       explanation: (bundle: Stored, peer: DistrustedPeer) =>
-        `${chainOf(peer)} leads up to ${code(peer.issuer)}, and no CA in ${namedValue(bundle)} has signed any certificate of it. If ${code(peer.issuer)} is an intermediate, the server may instead be leaving it out.`,
+        `${chainOf(peer)} leads up to ${code(peer.issuer)}, and no CA in ${namedValue(bundle)} has signed any certificate of it.`,
+      mayBeLeftOut: ({ issuer, side }: DistrustedPeer) =>
+        `If ${code(issuer)} is an intermediate, the ${side} may instead be leaving it out.`,
     },
     throwaway: {
       title: ({ responder, name }: Handshake) => `${responder.label} signs its own certificate for ${name} at start`,
@@ -140,12 +142,13 @@ function incompleteChain(
 }
 
 function diagnose(
+  world: World,
   { fault, handshake, draft }: ConnectionCause<Untrusted>,
   { bundles: [bundle], own, stack }: Pool,
   { noBundle, noRoot, otherIdentifier, otherKey, notInBundle }: Messages,
 ): Pick<Draft, 'title' | 'explanation'> {
   const peer = peerOf(handshake, fault);
-  const { path, skippedIssuer } = fault.error;
+  const { path, culprit, namesake, skippedIssuer } = fault.error;
   const intermediate = own.find((one) => !isSelfSigned(one) && path.some(({ sha256 }) => sha256 === one.sha256));
   if (bundle && intermediate)
     return {
@@ -157,9 +160,13 @@ function diagnose(
       title: otherIdentifier.title(bundle),
       explanation: otherIdentifier.explanation(bundle, skippedIssuer, stack.label),
     };
+  if (bundle && namesake) return { title: otherKey.title(bundle), explanation: otherKey.explanation(bundle, peer) };
   if (bundle) {
-    const { title, explanation } = fault.error.namesake ? otherKey : notInBundle;
-    return { title: title(bundle, peer), explanation: explanation(bundle, peer) };
+    const isRoot = isSelfSigned(culprit) || world.issuers.issuersOf(culprit).some(isSelfSigned);
+    return {
+      title: notInBundle.title(bundle, peer),
+      explanation: sentences(notInBundle.explanation(bundle, peer), !isRoot && notInBundle.mayBeLeftOut(peer)),
+    };
   }
   const verifier = fault.side === 'client' ? handshake.responder.label : declarers(draft.handshakes ?? []);
   const chainEnd = isSelfSignedLeaf(fault) ? noBundle.selfSigned(peer) : noBundle.privateCa(peer);
@@ -176,7 +183,7 @@ function unknownCa(world: World, cause: ConnectionCause<Untrusted>, messages: Me
   const trusted = pool.bundles.map(({ place, value }) => at(place, messages.holdsCas(value.loadable)));
   return {
     ...draft,
-    ...diagnose(cause, pool, messages),
+    ...diagnose(world, cause, pool, messages),
     certificates: namesake ? [culprit, namesake] : [culprit],
     evidence: [
       ...(trusted.length > 0 ? trusted : [at(handshake.client.declaredAt, messages.namesNoCa)]),
