@@ -114,7 +114,7 @@ describe('Secrets as protobuf', () => {
       },
     };
     const odd = secret('vault', 'odd', { empty: '', url: 'https://db.example.com:5432', ['__proto__']: 'x' });
-    await lab.applyAll([marked, odd, secret('vault', 'bare', {})]);
+    await lab.applyAll([marked, { ...odd, immutable: true }, { ...secret('vault', 'bare', {}), immutable: false }]);
     await lab.call('DELETE', '/api/v1/namespaces/vault/secrets/site');
     const options = { kubeconfig: gateway.kubeconfig, annotations: ['example.com/note'], ...inVault };
 
@@ -125,6 +125,7 @@ describe('Secrets as protobuf', () => {
     expect(types()).toEqual(['application/json']);
 
     expect(binary.list(Secret)).toStrictEqual(json.list(Secret));
+    expect(binary.list(Secret).map(({ immutable }) => immutable)).toEqual([undefined, true, undefined]);
     expect(binary.list(Secret).map(({ metadata }) => metadata)).toMatchObject([
       { name: 'bare' },
       { name: 'odd' },

@@ -34,7 +34,7 @@ const accessesByValue = perWorldAndName((world, where) => {
   return groupBy(byWorkload, ([{ stored }]) => valueKey(stored.place));
 });
 
-function placesWrittenBy({ change, writes = [] }: FixStep): Place[] {
+export function placesWrittenBy({ change, writes = [] }: FixStep): Place[] {
   if (change?.ref.kind !== 'Secret' && change?.ref.kind !== 'ConfigMap') return writes;
   const { ref } = change;
   if (change.type === 'append')

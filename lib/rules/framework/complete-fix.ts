@@ -10,6 +10,7 @@ import { waysOf } from '@/lib/model/fix';
 import { describeRef, sameRef, type Place, type Ref } from '@/lib/model/ref';
 import { code, listOf } from '@/lib/text/words';
 import { checkStep } from '../advice/check';
+import { afterRemaking } from '../advice/immutable';
 import { withRestarts } from '../advice/restarts';
 import { sentences } from '../wording/phrases';
 import type { RuleInput } from './rule';
@@ -102,7 +103,7 @@ export function completeFix(
     const guarded = withPatchesJoined(world, way).map((step, index, all) =>
       aimedAtOwner(world, afterWhatItNeeds(world, step, all.slice(0, index))),
     );
-    return withRestarts(input, guarded, handshakes);
+    return afterRemaking(world, withRestarts(input, guarded, handshakes));
   });
   return steps.length > 0 ? [...steps, checkStep(input, finding, handshakes[0])] : [];
 }
