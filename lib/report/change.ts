@@ -5,6 +5,7 @@ import type { VerdictChange } from '@/lib/model/drift';
 import { describeRef, refKey } from '@/lib/model/ref';
 import type { Posture } from '@/lib/posture';
 import { withoutUnmatched } from '@/lib/posture/idle-acceptances';
+import { whose } from '@/lib/text/owners';
 import { count, figure, listOf } from '@/lib/text/words';
 import { foldTwins } from '@/lib/views/twins';
 
@@ -79,8 +80,7 @@ export function changeSentence(posture: Posture, { failures }: RepositoryChange)
     unknown > 0 && `it leaves ${count(unknown, 'connection')} unknown`,
   ].filter(Boolean);
   if (doubts.length > 0) return `No broken handshake was found, but ${doubts.join(', and ')}.`;
-  const whose = posture.onlyOwners ? ` of ${listOf(posture.onlyOwners, { conjunction: 'or' })}` : '';
-  return `This change breaks no handshake${whose}${shortfall.length > 0 ? ' in what was rendered' : ''}.`;
+  return `This change breaks no handshake${whose(posture.onlyOwners)}${shortfall.length > 0 ? ' in what was rendered' : ''}.`;
 }
 
 export function baseRows({ connections }: Posture, { base, commit }: RepositoryChange): [string, string][] {

@@ -1,4 +1,5 @@
 import type { Finding } from '@/lib/model/finding';
+import { NO_OWNER } from '@/lib/model/owners';
 import { listOf } from './words';
 
 const MOST_NAMED = 10;
@@ -23,3 +24,10 @@ export const withOwnerNote = (
   item: { owner?: string },
   quote = (note: string): string => note,
 ): string => (item.owner === undefined ? text : `${text} (owner ${quote(item.owner)})`);
+
+/** What follows a noun under `--owner`: ` of payments or without an owner`. */
+export function whose(chosen: readonly string[] = []): string {
+  const teams = chosen.filter((owner) => owner !== NO_OWNER);
+  const ofTeams = teams.length > 0 && ` of ${listOf(teams, { conjunction: 'or' })}`;
+  return [ofTeams, chosen.includes(NO_OWNER) && ' without an owner'].filter(Boolean).join(' or');
+}

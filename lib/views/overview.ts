@@ -4,8 +4,8 @@ import type { Sample } from '@/lib/model/api';
 import type { BlindSpotGroup } from '@/lib/model/blind-spot';
 import { VERDICTS, type Verdict } from '@/lib/model/connection';
 import { SEVERITIES, type Finding, type Severity } from '@/lib/model/finding';
-import { NO_OWNER } from '@/lib/model/owners';
 import type { Posture } from '@/lib/posture';
+import { whose } from '@/lib/text/owners';
 import { count, figure, listOf } from '@/lib/text/words';
 import { blindSpotCount } from './blind-spots';
 import { awaitsRenewal } from './dates';
@@ -70,12 +70,6 @@ function whatIsUnseen(posture: Posture, { verdicts }: Counts): string[] {
   ].filter((spot) => spot !== false);
 }
 
-function whose({ onlyOwners = [] }: Posture): string {
-  const teams = onlyOwners.filter((owner) => owner !== NO_OWNER);
-  const kinds = [teams.length > 0 && ` of ${listOf(teams)}`, onlyOwners.includes(NO_OWNER) && ' without an owner'];
-  return kinds.filter(Boolean).join(' or');
-}
-
 function headline(posture: Posture, counts: Counts, projected: boolean): Pick<Status, 'level' | 'sentence'> {
   const { fails, trusted } = counts.verdicts;
   const { critical, warning } = counts.severities;
@@ -92,7 +86,7 @@ function headline(posture: Posture, counts: Counts, projected: boolean): Pick<St
   if (warning > 0)
     return { level: 'at-risk', sentence: `${none}, but ${count(warning, 'warning needs', 'warnings need')} a look.` };
   if (all === 0)
-    return { level: 'incomplete', sentence: `No connections${whose(posture)} were found in what was read.` };
+    return { level: 'incomplete', sentence: `No connections${whose(posture.onlyOwners)} were found in what was read.` };
   if (whatIsUnseen(posture, counts).length > 0)
     return { level: 'incomplete', sentence: `${none}, but the picture is incomplete.` };
   if (trusted === 0) return { level: 'incomplete', sentence: `${none}, but none verifies its server.` };

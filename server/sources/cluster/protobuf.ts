@@ -107,7 +107,12 @@ const metadata = message({
   ),
 });
 
-const secret = message({ 1: one('metadata', metadata), 2: map('data', bytes, Buffer.alloc(0)), 3: one('type'), 5: one('immutable', flag) });
+const secret = message({
+  1: one('metadata', metadata),
+  2: map('data', bytes, Buffer.alloc(0)),
+  3: one('type'),
+  5: one('immutable', flag),
+});
 
 const ENVELOPE: Fields = { 1: one('kind', message({ 2: one('name') })), 2: one('body', bytes) };
 
