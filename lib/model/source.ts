@@ -16,4 +16,6 @@ export interface Origin {
   paths?: readonly string[];
   /** Set when the objects are what a GitOps repository renders to. */
   isRepository?: true;
+  /** When this run of the demo made its certificates. */
+  madeAt?: string;
 }

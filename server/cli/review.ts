@@ -5,6 +5,7 @@ import { listOf } from '@/lib/text/words';
 import { version } from '@/package.json';
 import { recordedClusters, unaliased } from '@/server/history/cluster-key';
 import { Database } from '@/server/history/database';
+import { latestRuns, withoutRun } from '@/server/history/demo-runs';
 import { reviewOf, type ReviewQuery } from '@/server/history/reviews';
 import { stateFolder, storeFile } from '@/server/history/state-folder';
 import { ScanError } from '@/server/scan-error';
@@ -39,18 +40,18 @@ function queryOf(
 }
 
 function clustersFor(database: Database, query: ReviewQuery, asked: string | undefined): string[] {
-  const all = recordedClusters(database);
   const link = 'id' in query ? query : undefined;
+  const has = (key: string): boolean =>
+    database.one('SELECT 1 FROM findings WHERE cluster = ? AND id = ?', key, link?.id ?? '') !== undefined;
+  const all = latestRuns(recordedClusters(database), has);
   const byUid = ['live', 'files', 'demo'].map((type) => unaliased(database, `${type}:uid:${link?.uid}`));
-  const linked = all.filter(({ key, name }) => (link?.uid ? byUid.includes(key) : name === link?.cluster));
+  const linked = all.filter(({ key, name }) => (link?.uid ? byUid.includes(withoutRun(key)) : name === link?.cluster));
   const chosen =
     asked === undefined ? (link?.uid || linked.length > 0 ? linked : all) : all.filter(({ name }) => name === asked);
   if (asked !== undefined && chosen.length === 0) {
     const names = listOf(all.flatMap(({ name }) => name ?? [])) || 'none';
     throw new ScanError(`--cluster: the history has no cluster called ${asked}. It has ${names}`);
   }
-  const has = (key: string): unknown =>
-    database.one('SELECT 1 FROM findings WHERE cluster = ? AND id = ?', key, link?.id ?? '');
   const holders = chosen.filter(({ key }) => has(key));
   if (holders.length > 1 && asked === undefined) {
     const names = listOf(holders.map(({ key, name }) => name ?? key));

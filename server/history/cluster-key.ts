@@ -4,6 +4,7 @@ import type { ClusterSummary, Posture } from '@/lib/posture';
 import { STANDARD_INPUT } from '@/server/read-file';
 import { DEFAULT_CLUSTER } from '@/server/sources/files';
 import type { Database } from './database';
+import { keyOfRun } from './demo-runs';
 
 /** Unnamed objects from standard input could be anything, and have no history. */
 function keyByAddress({ name, origin: { type, description, paths = [] } }: ClusterSummary): string | undefined {
@@ -13,7 +14,8 @@ function keyByAddress({ name, origin: { type, description, paths = [] } }: Clust
 }
 
 /** A dump is kept apart from the live cluster that it came from, since it may be of any age. */
-const keyByUid = ({ uid, origin }: ClusterSummary): string | undefined => uid && `${origin.type}:uid:${uid}`;
+const keyByUid = ({ uid, origin }: ClusterSummary): string | undefined =>
+  uid && keyOfRun(`${origin.type}:uid:${uid}`, origin.madeAt);
 
 export const unaliased = (database: Database, key: string): string =>
   database.one<{ cluster: string }>('SELECT cluster FROM aliases WHERE alias = ?', key)?.cluster ?? key;

@@ -8,6 +8,7 @@ import { findingView } from '@/lib/views/finding-view';
 import type { CertificateHistory, FindingHistory, PastFinding } from '@/lib/views/history';
 import { keysOf, unaliased } from './cluster-key';
 import type { Database } from './database';
+import { runWith } from './demo-runs';
 import { lastEvidence } from './episodes';
 import { eventsAbout, selectEvents } from './events';
 
@@ -20,8 +21,9 @@ export function keysMeantBy(database: Database, posture: Posture, link: FindingL
   const { finding, linked } = resolveLink(posture, link);
   const shown = posture.clusters.filter(({ name }) => name === (finding?.cluster ?? linked?.name));
   if (finding) return keysOf(database, posture, shown);
-  if (!link.uid) return keysOf(database, posture, linked ? shown : posture.clusters);
-  return [...keysOf(database, posture, shown), unaliased(database, `live:uid:${link.uid}`)];
+  const own = keysOf(database, posture, link.uid || linked ? shown : posture.clusters);
+  const keys = own.map((key) => runWith(database, key, link.id));
+  return link.uid ? [...keys, unaliased(database, `live:uid:${link.uid}`)] : keys;
 }
 
 function endOf(database: Database, episode: number, closedAt: number): PastFinding['end'] {

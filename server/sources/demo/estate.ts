@@ -67,6 +67,7 @@ const PLANS: (SitePlan & { stories: Story[] })[] = [
 export interface Estate {
   organisation: Organisation;
   sites: Site[];
+  madeAt: number;
 }
 
 /** Everything that the demo company runs, with dates counted from `now`. */
@@ -80,5 +81,5 @@ export async function buildEstate(now: number): Promise<Estate> {
     for (const story of plan.stories) await story(site);
     return site;
   });
-  return { organisation, sites: await Promise.all(sites) };
+  return { organisation, sites: await Promise.all(sites), madeAt: now };
 }

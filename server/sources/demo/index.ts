@@ -21,8 +21,8 @@ const estate = () => (built ??= import('./estate').then(({ buildEstate }) => bui
 
 const certificatesIn = (pem: string) => readExpectedPki(Buffer.from(pem)).certificates;
 
-function clusterOf({ plan, objects }: Site, catalog: Catalog): Cluster {
-  const cluster = new Cluster(plan.name, { ...ORIGIN, context: plan.name });
+function clusterOf({ plan, objects }: Site, madeAt: number, catalog: Catalog): Cluster {
+  const cluster = new Cluster(plan.name, { ...ORIGIN, context: plan.name, madeAt: new Date(madeAt).toISOString() });
   const dump = openDump(cluster, catalog);
   for (const object of objects) dump.add(object);
   dump.finish();
@@ -35,7 +35,8 @@ export const demoSource = (catalog: Catalog): ClusterSource => ({
   origin: ORIGIN,
   async read(report) {
     report({ step: 'Making the demo clusters', done: 0, total: 1, objects: 0 });
-    return (await estate()).sites.map((site) => clusterOf(site, catalog));
+    const { sites, madeAt } = await estate();
+    return sites.map((site) => clusterOf(site, madeAt, catalog));
   },
 });
 
