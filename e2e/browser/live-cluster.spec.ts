@@ -53,8 +53,20 @@ test("a real cluster's broken webhook shows up, and goes away by itself once its
         .getByRole('link', { name: /policy/ })
         .first(),
     ).toBeVisible();
+    await page.getByRole('button', { name: 'Pin', exact: true }).click();
+    await page.getByRole('button', { name: 'Pin now' }).click();
+    await page.waitForURL(/pin=/);
+    const { search } = new URL(page.url());
+    await page.getByRole('button', { name: 'Back to live' }).click();
+    await expect(page.locator('[data-stale]')).toContainText('trustmap keeps trying');
     relay.set('forwarding');
     await expect(page.locator('[data-stale]')).toHaveCount(0);
+
+    await open(page, dashboard.url + search);
+    await expect(heading(page)).toHaveText(/^1 of \d+ connections? fails/);
+    await expect(page.locator('[data-stale]')).toContainText('could not be read when this was pinned');
+    await page.goto(`${dashboard.url}${search}&at=2099-01-01`);
+    await expect(page.getByRole('main').getByRole('alert')).toContainText('The pin has only its last known posture');
   });
 
   await open(page, dashboard.url);

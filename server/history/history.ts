@@ -97,7 +97,7 @@ export class History {
   /** Pins the present posture, or says why not. `shown` may also have a cluster that is away, as it was last known. */
   pin(note: string, shown: Scan = this.scanner): Pin | { refusal: string } {
     const snapshot = this.scanner.snapshot();
-    const posture = this.scanner.posture() && shown.posture();
+    const posture = shown.posture();
     if (!posture) return { refusal: 'There is nothing to pin until a scan has ended.' };
     const pin = this.attempt((database) => addPin(database, { posture, snapshot, status: shown.status() }, note));
     if (pin === 'full')

@@ -12,11 +12,15 @@ import { overview } from '@/lib/views/overview';
 import type { ScanStatus } from '@/lib/views/status';
 import { version } from '@/package.json';
 import { openJq } from '@/server/jq';
+import { ScanError } from '@/server/scan-error';
 import type { Scan } from '@/server/scanner/interfaces';
 import { answerLeaving, answerRotation } from '@/server/scanner/rotation';
 import { packed, unpacked, type Database } from './database';
 
 export const MOST_PINS = 50;
+
+const HAS_NO_OBJECTS =
+  "This needs the cluster's objects. The pin has only its last known posture, since its API server was away when it was made.";
 
 const jq = openJq();
 
@@ -70,7 +74,10 @@ export function openPin(database: Database, id: string): Scan | undefined {
   const posture = postureFromText(unpacked(row.posture));
   let snapshot: Snapshot | undefined;
   let projected: { at: number; posture: Posture } | undefined;
-  const opened = (): Snapshot => (snapshot ??= readSnapshot(unpacked(row.snapshot), catalog));
+  const opened = (): Snapshot => {
+    if (status.awaitsServer) throw new ScanError(HAS_NO_OBJECTS);
+    return (snapshot ??= readSnapshot(unpacked(row.snapshot), catalog));
+  };
   const openedAt = (at: number): Snapshot => ({ ...opened(), evaluation: { ...opened().evaluation, at, jq } });
   const project = (at: number): Posture => {
     const result = evaluate({ ...opened().evaluation, at, jq, listsHoldings: true });
@@ -85,6 +92,6 @@ export function openPin(database: Database, id: string): Scan | undefined {
     },
     certificateDer: (sha256) => findCertificate(opened().evaluation, sha256)?.der,
     rotation: (request, at = opened().evaluation.at) => answerRotation(openedAt(at), request),
-    leaving: (sha256, at) => answerLeaving(openedAt(at), sha256),
+    leaving: (sha256, at) => (status.awaitsServer ? [] : answerLeaving(openedAt(at), sha256)),
   };
 }
