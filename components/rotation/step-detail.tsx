@@ -6,7 +6,7 @@ import { AndMore } from '@/components/ui/pagination';
 import { Prose } from '@/components/ui/prose';
 import type { FixStep } from '@/lib/model/finding';
 import { connectionPath } from '@/lib/model/paths';
-import type { BrokenConnection, RotationStep } from '@/lib/model/rotation';
+import { isOutsideClusters, type BrokenConnection, type RotationStep } from '@/lib/model/rotation';
 import { count } from '@/lib/text/words';
 
 export function BrokenLine({
@@ -46,7 +46,7 @@ export function StepDetail({ step }: { step: RotationStep }): ReactNode {
   return (
     <div className="space-y-4 px-4 pt-1 pb-4 wrap-anywhere">
       <Part heading={done ? 'Done' : 'Why'}>
-        <ObjectRef object={on} />
+        {!isOutsideClusters(step) && <ObjectRef object={on} />}
         <p>
           <Prose text={detail} />
         </p>

@@ -95,6 +95,11 @@ test("a CA's rotation opens where it stands, warns off a later step, gives a run
   await page.getByLabel('Successor').selectOption('Yet to be made');
   await expect(page).toHaveURL(/rotation\?to=new$/);
   await expect(page.getByRole('button', { name: /Next.*Make the new CA/ })).toBeVisible();
+  await expect(panel(page, 'Stages')).not.toContainText(/shipping-roots|storefront/);
+  const runbook = await page.request.get(
+    (await page.getByRole('link', { name: 'Download runbook' }).getAttribute('href'))!,
+  );
+  expect(await runbook.text()).toContain(`may be the new CA already. If so, plan with \`--to ${next!.sha256}\``);
 
   await page.goBack();
   await expect(page.getByLabel('Successor')).toHaveValue(next!.sha256);

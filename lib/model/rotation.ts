@@ -45,6 +45,10 @@ export type RotationAction =
   | 'reissue-outside'
   | 'drop-old';
 
+/** These are done outside the clusters, so they change no object and belong to no object's team. */
+export const isOutsideClusters = ({ action }: { action: RotationAction }): boolean =>
+  action === 'make-ca' || action === 'trust-outside' || action === 'reissue-outside';
+
 /** A connection that works now and would not. */
 export interface BrokenConnection {
   /** Its id in the posture. */
@@ -60,7 +64,7 @@ export interface RotationStep {
   /** The same for as long as the step is in the plan. */
   id: string;
   action: RotationAction;
-  /** What changes: a bundle's source, an issuer, a Secret, a workload. */
+  /** What changes: a bundle's source, an issuer, a Secret, a workload. Outside the clusters, only what led to the step. */
   on: Ref;
   /** With `--owner-label`: the team of `on`. */
   owner?: string;

@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { planRotation } from '@/lib/evaluate';
 import { explainText } from '@/lib/explain';
 import type { Posture } from '@/lib/posture';
+import { withStepOwners } from '@/lib/teams/rotation';
+import { prose } from '@/lib/text/markdown';
 import { authority } from '@/test/certificates';
 import { evaluationOf, scan } from '@/test/scan';
 import { MARKUP, ownerLabels, twoTeamsWebhooks } from '@/test/teams';
@@ -34,4 +36,15 @@ test('explain and rotation name owners too', () => {
   const plan = planRotation(evaluationOf(objects, { ownerLabels }), ca.certificate);
   expect([...rotationTable(plan, {})].join('')).toMatch(/Owner +calm/);
   expect(rotationMarkdown(plan)).toContain('(owner `calm`)');
+});
+
+test('a step that is done outside the clusters names no object and no owner', () => {
+  const plan = planRotation(evaluationOf(objects, { ownerLabels }), ca.certificate);
+  expect(plan.steps[0]).toMatchObject({ action: 'make-ca', on: { kind: 'Cluster' } });
+  for (const action of ['make-ca', 'trust-outside', 'reissue-outside'] as const) {
+    const { owner: _, ...step } = plan.steps.find(({ owner }) => owner === 'calm')!;
+    const outside = withStepOwners({ ...plan, steps: [{ ...step, action }], blockers: [] }, { of: () => 'calm' });
+    expect(outside.steps[0]).not.toHaveProperty('owner');
+    expect(rotationMarkdown(outside)).toContain(`\n\n${prose(step.detail)}\n\n`);
+  }
 });

@@ -2,14 +2,15 @@
 import { groupBy } from '@/lib/collections';
 import type { FixStep } from '@/lib/model/finding';
 import { describeRef, type Ref } from '@/lib/model/ref';
-import type {
-  Blocker,
-  BrokenConnection,
-  Outage,
-  RotatedCa,
-  Rotation,
-  RotationStage,
-  RotationStep,
+import {
+  isOutsideClusters,
+  type Blocker,
+  type BrokenConnection,
+  type Outage,
+  type RotatedCa,
+  type Rotation,
+  type RotationStage,
+  type RotationStep,
 } from '@/lib/model/rotation';
 import { inline, plain, prose } from '@/lib/text/markdown';
 import { withOwnerNote } from '@/lib/text/owners';
@@ -35,6 +36,9 @@ const describeCa = ({ label, sha256, notAfter }: RotatedCa): string =>
     ? `${inline(label)}, SHA-256 ${inline(sha256)}, until ${utcDay(Date.parse(notAfter))}`
     : 'yet to be made';
 
+const offerLine = ({ label, sha256 }: RotatedCa): string =>
+  `- **Or:** ${inline(label)} may be the new CA already. If so, plan with ${inline(`--to ${sha256}`)}`;
+
 const blockerLine = ({ on, reason, owner }: Blocker): string =>
   `${withOwnerNote(named(on), { owner }, inline)}: ${prose(reason)}`;
 
@@ -51,7 +55,7 @@ function stepBlocks(step: RotationStep, index: number): Block[] {
   const { stage, title, on, done, detail, source, wouldBreak, commands, check, undo } = step;
   return [
     `### ${stage}.${index + 1} ${plain(title)}${done ? ' (done)' : ''}`,
-    `${withOwnerNote(named(on), step, inline)}. ${prose(detail)}`,
+    isOutsideClusters(step) ? prose(detail) : `${withOwnerNote(named(on), step, inline)}. ${prose(detail)}`,
     !done && source && `**In its source:** ${prose(source.text)}`,
     wouldBreak.total > 0 && `**Not yet.** Taken now, it would break ${count(wouldBreak.total, 'connection')}:`,
     bullets(wouldBreak.items, brokenLine, wouldBreak.total),
@@ -67,7 +71,7 @@ function stageLine({ number, title, done }: RotationStage, steps: RotationStep[]
 }
 
 export function rotationMarkdown(rotation: Rotation): string {
-  const { at, ca, successor, succession, canLeave, blockers, stages, proof, assumptions } = rotation;
+  const { at, ca, successor, succession, candidates, canLeave, blockers, stages, proof, assumptions } = rotation;
   const byStage = groupBy(rotation.steps, ({ stage }) => stage);
   const stepsOf = ({ number }: RotationStage): RotationStep[] => byStage.get(number) ?? [];
   const blocks: Block[] = [
@@ -75,6 +79,7 @@ export function rotationMarkdown(rotation: Rotation): string {
     [
       `- **Old CA:** ${describeCa(ca)}`,
       `- **New CA:** ${describeCa(successor)}`,
+      ...candidates.map(offerLine),
       ...(successor.sha256 ? [`- **Change:** ${SUCCESSIONS[succession]}`] : []),
       `- **As of:** ${utcTime(Date.parse(at))}`,
     ].join('\n'),

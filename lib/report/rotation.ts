@@ -1,7 +1,14 @@
 // A rotation as `trustmap rotation` prints it.
 import { groupBy } from '@/lib/collections';
 import { describeRef } from '@/lib/model/ref';
-import type { Blocker, BrokenConnection, RotatedCa, Rotation, RotationStep } from '@/lib/model/rotation';
+import {
+  isOutsideClusters,
+  type Blocker,
+  type BrokenConnection,
+  type RotatedCa,
+  type Rotation,
+  type RotationStep,
+} from '@/lib/model/rotation';
 import { withOwnerNote } from '@/lib/text/owners';
 import { count, listOf } from '@/lib/text/words';
 import { LEAVING, SUCCESSIONS } from '@/lib/views/rotation-words';
@@ -25,7 +32,7 @@ const reasons = (blockers: readonly Blocker[]): string[] => blockers.map((one) =
 
 function* stepRows(step: RotationStep, pen: Pen, inCluster: boolean, isHarmful: boolean): Generator<string> {
   const { status, detail, source, wouldBreak, commands, check, undo, on } = step;
-  const title = inCluster ? `${step.title}, in ${on.cluster}` : step.title;
+  const title = inCluster && !isOutsideClusters(step) ? `${step.title}, in ${on.cluster}` : step.title;
   if (status === 'done') return yield pen.row('DONE', title, 'faint', 'faint');
   const [label, style] =
     status === 'later'

@@ -239,7 +239,7 @@ describe('the successor', () => {
 
   it('is made first when none is given, and one that stands beside the CA is offered', () => {
     const plan = planFor(runningWebhook({ ca: old, bundle: both }), old);
-    expect(toDo(plan)).toEqual([`make-ca ${HOOK}`, TRUST, ...PAIR, DROP]);
+    expect(toDo(plan)).toEqual([expect.stringMatching(/^make-ca Cluster\//), TRUST, ...PAIR, DROP]);
     expect(plan).toMatchObject({ proof: { result: 'safe' }, candidates: [{ sha256: next.sha256 }] });
     expect(commandsOf(stepOf(plan, TRUST))).toContain('ca=$(openssl x509 -in new-ca.crt) || exit');
   });

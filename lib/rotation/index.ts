@@ -32,8 +32,8 @@ const MOST_CANDIDATES = 5;
 function makeSteps({ world }: Survey, { old, type }: Handover): PlannedStep[] {
   const [home] = world.inventory.flatMap((cluster) => storeOf(cluster).certificates.get(old.sha256)?.storedIn ?? []);
   if (type !== 'yet-to-be-made') return [];
-  const cluster = world.inventory[0]?.name ?? '';
-  const on = home?.place.ref ?? { cluster, kind: 'Cluster', name: cluster };
+  const cluster = home?.place.ref.cluster ?? world.inventory[0]?.name ?? '';
+  const on = { cluster, kind: 'Cluster', name: cluster };
   const detail = 'The plan is for a CA with the same name and a new key.';
   const step = { action: 'make-ca', phase: 'make', title: `Make the successor of ${labelOf(old)}` } as const;
   return [{ ...step, on, detail, fields: [], done: false, happenings: [], ...makeCa(old) }];

@@ -6,14 +6,14 @@ import { writersOf } from '@/lib/handshakes/writers';
 import type { Stored } from '@/lib/inventory/stored/value';
 import { describeOwner } from '@/lib/model/drift';
 import { describeRef, type Ref } from '@/lib/model/ref';
-import type { RotationAction, RotationStep } from '@/lib/model/rotation';
+import { isOutsideClusters, type RotationAction, type RotationStep } from '@/lib/model/rotation';
 import type { Certificate } from '@/lib/pki/certificate';
 import { code, listOf } from '@/lib/text/words';
 import { writesOf, type PlannedStep } from './step';
 import type { Survey } from './survey';
 
 /** These change nothing that a tool would put back. */
-const UNOWNED: readonly RotationAction[] = ['restart', 'wait', 'make-ca', 'trust-outside', 'reissue-outside'];
+const UNOWNED: readonly RotationAction[] = ['restart', 'wait'];
 
 const locationsByOwner = perWorld(({ gitOps, inventory }: World) => {
   const deliveries = gitOps.flatMap((tool) => tool.deliveries?.(inventory) ?? []);
@@ -49,7 +49,7 @@ export function whyNotEdited(survey: Survey, ref: Ref): string | undefined {
 }
 
 export function sourceOf(survey: Survey, step: PlannedStep, ca: Certificate): RotationStep['source'] {
-  if (UNOWNED.includes(step.action)) return undefined;
+  if (UNOWNED.includes(step.action) || isOutsideClusters(step)) return undefined;
   const provenance = provenanceOf(survey, step.on);
   const tool = provenance?.defeatsEdits ? undefined : fromTool(survey, step, ca);
   return tool ?? (provenance && { owner: provenance.owner, text: provenance.text });
