@@ -73,15 +73,20 @@ test('the history reconstructs an incident, and one click gives its review', asy
     /Appeared/,
     /Written by renew-script at 2020-01-02 03:04:05 UTC.*Also in .*spare-tls/,
   ]);
-  await expect(page.getByRole('table', { name: 'Before and after' })).toContainText('IssuerCN=policy-caCN=first');
+  await expect(page.getByRole('table', { name: 'Before and after' })).toContainText(
+    /IssuerCN=policy-caCN=first.*SANs.*Valid from.*Valid until.*Key/,
+  );
   expect((await axe(page).analyze()).violations).toEqual([]);
 
   await events
     .first()
     .getByRole('link', { name: /lacks the CA/ })
     .click();
-  await expect(page.getByRole('status').filter({ hasText: 'it was replaced by' })).toContainText(
-    /does not cover.*fails now/,
+  const ending = page.getByRole('status').filter({ hasText: 'it was replaced by' });
+  await expect(ending).toContainText(/does not cover.*fails now/);
+  await expect(ending.getByRole('link', { name: /does not cover/ })).toHaveAttribute(
+    'href',
+    /^\/findings\/name-not-covered-/,
   );
   await expect(page.getByRole('list', { name: 'Handshake' })).toContainText('CN=first');
   const download = page.waitForEvent('download');
@@ -106,9 +111,23 @@ test('the history reconstructs an incident, and one click gives its review', asy
   expect(requests).toHaveLength(1);
   await expect(review.getByRole('img', { name: 'Trust graph' })).toHaveCount(2);
   await expect(review.getByRole('list', { name: 'Handshake' })).toHaveCount(2);
-  await expect(review.getByRole('heading', { name: 'What mended it' })).toBeVisible();
+  await expect(review.getByRole('heading')).toContainText([
+    'What broke',
+    'The change that caused it',
+    'What it blocked',
+    'The log line',
+    'What mended it',
+    'The chain before and after',
+    'What else has the same weakness',
+  ]);
   expect((await axe(review).analyze()).violations.filter(isSerious)).toEqual([]);
   expect(await review.content()).not.toContain('CN=second');
+
+  const hint = review.getByText('Scroll the graph sideways').first();
+  await expect(hint).toBeHidden();
+  await review.setViewportSize({ width: 720, height: 800 });
+  await expect(hint).toBeVisible();
+  await expect(review.getByText(/^\d{4}-\d\d-\d\d$/).first()).toHaveCSS('white-space', 'nowrap');
 });
 
 test('a pin freezes every page until it is removed', async ({ page, serve }, testInfo) => {

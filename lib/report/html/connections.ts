@@ -22,7 +22,7 @@ export const connectionTable = (posture: Posture, connections: readonly Connecti
     const basis = simulatedBy ? 'Simulated' : observed && 'Observed';
     return [
       [verdictBadge(verdict), basis && markup`<p class="caption">${basis}</p>`],
-      markup`${name(connection.name)}<p class="muted">${client} · ${role}</p>${reason && markup`<p>${prose(reason)}</p>`}`,
+      markup`${name(breakable(connection.name))}<p class="muted">${client} · ${role}</p>${reason && markup`<p>${prose(reason)}</p>`}`,
       [name(breakable(nameObject(declaredBy, posture))), ownerLine([connection.owner])],
       expiresAt && markup`<time>${utcDay(Date.parse(expiresAt))}</time>`,
     ];

@@ -28,7 +28,7 @@ nav { display: flex; flex-wrap: wrap; gap: 4px 20px }
 .name, code, pre { font: max(12px, .92em)/1.5 var(--mono) }
 code { padding: 0 3px; border-radius: 4px; background: var(--subtle) }
 pre { padding: 8px 12px; border-radius: 6px; background: var(--subtle); white-space: pre-wrap }
-time { white-space: nowrap }
+time, .whole { white-space: nowrap }
 article, table, .facts, .notice { border: 1px solid var(--line); border-radius: 8px; background: var(--surface) }
 article, .facts { padding: 16px }
 .notice { padding: 8px 16px; background: var(--soft) }

@@ -8,6 +8,8 @@ import { html } from '.';
 const reportOf = (posture: Report['posture'], rest: Partial<Report> = {}) =>
   [...html({ posture, version: '1.0.0', positionOf: () => undefined, ...rest })].join('');
 
+const textOf = (report: string) => report.replace(/<[^>]+>/g, '');
+
 test('names with markup stay text, wherever they stand', () => {
   const odd = `"'><img src=x>`;
   const ca = authority(odd);
@@ -31,20 +33,22 @@ test('no list is cut, and every connection is there', () => {
   const connections = numbers.map((n) => ({ ...posture.connections[0]!, id: `c${n}`, name: `host-${n}.test` }));
   const evidence = numbers.map((n) => ({ text: `fact-${n}` }));
   const text = reportOf({ ...posture, connections, findings: [{ ...posture.findings[0]!, evidence }] });
-  expect([text.match(/host-\d+\.test/g)?.length, text.match(/fact-\d+/g)?.length]).toEqual([600, 600]);
+  expect([textOf(text).match(/host-\d+\.test/g)?.length, text.match(/fact-\d+/g)?.length]).toEqual([600, 600]);
 });
 
 test('a handshake that a sync would break is not shown as simply trusted', () => {
   const healthy = scan(kube.admissionWebhook());
   const [finding] = scan(kube.admissionWebhook({ bundle: authority('other').pem })).findings;
   const text = reportOf({ ...healthy, findings: [{ ...finding!, rule: 'drift-breaks-handshake' }] });
-  expect(text.replace(/<[^>]+>/g, '')).toContain('Handshake before the sync ✓ Trusted After the sync ✕ Fails');
+  expect(textOf(text)).toContain('Handshake before the sync ✓ Trusted After the sync ✕ Fails');
 });
 
 test('a projection says that it is one', () => {
   const posture = scan(kube.admissionWebhook());
   expect(reportOf(posture)).not.toContain('projection');
-  expect(reportOf(posture, { projectedFrom: '2020-01-01T00:00:00Z' })).toContain('read at 2020-01-01 00:00 UTC');
+  expect(textOf(reportOf(posture, { projectedFrom: '2020-01-01T00:00:00Z' }))).toContain(
+    'read at 2020-01-01 00:00 UTC',
+  );
 });
 
 test('what is broken comes before what a sync would break, and both before the gaps', () => {
@@ -59,5 +63,9 @@ test('a cluster that was away is named at the top', () => {
   const posture = scan(kube.admissionWebhook());
   const clusters = [{ ...posture.clusters[0]!, name: 'west', staleSince: '2020-01-01T00:00:00Z' }];
   expect(reportOf(posture)).not.toContain('Stale');
-  expect(reportOf({ ...posture, clusters })).toMatch(/Stale: west as of 2020-01-01 00:00 UTC[^]*<main>/);
+  expect(reportOf({ ...posture, clusters })).toMatch(/Stale: west as of .*2020-01-01.* 00:00 UTC[^]*<main>/);
+});
+
+test("a connection's name may wrap between its labels", () => {
+  expect(reportOf(scan(kube.admissionWebhook()))).toMatch(/id="connections"[^]*policy<wbr>\.guard<wbr>\.svc/);
 });

@@ -14,6 +14,7 @@ import { anchorOf, findingArticle } from './finding';
 import { documentHead } from './head';
 import { blindSpotsPart, endingPart, gapsPart, idlePart, SOON_DAYS, unknownsPart } from './lists';
 import { breakable, factList, markup, name, tableOf, type Markup, type MarkupContent } from './markup';
+import { unbroken } from './unbroken';
 
 /** Some hundreds of printed pages. The rest are still listed. */
 const MOST_IN_FULL = 200;
@@ -92,7 +93,7 @@ export function* html(report: Report): Generator<string> {
   const { sentence, caveats } = overview(posture, projectedFrom).status;
   const title = `${listOf(posture.clusters.map((cluster) => cluster.name))} · ${moment(posture.at)}`;
   const sections = sectionsOf(report);
-  yield markup`${documentHead(`trustmap report · ${title}`)}
+  yield unbroken(markup`${documentHead(`trustmap report · ${title}`)}
     <body><header>
       <p class="muted"><b>trustmap report</b> · ${title}</p>
       <h1>${sentence}</h1>
@@ -100,9 +101,9 @@ export function* html(report: Report): Generator<string> {
       ${notices(report)}
       ${factList(overviewOf(report))}
       <nav aria-label="Contents">${sections.map(({ id, heading }) => markup`<a href="#${id}">${heading}</a>`)}</nav>
-    </header><main>\n`.html;
+    </header><main>\n`);
   for (const { id, heading, body } of sections)
-    yield markup`<section id="${id}"><h2>${heading}</h2>\n${body}</section>\n`.html;
+    yield unbroken(markup`<section id="${id}"><h2>${heading}</h2>\n${body}</section>\n`);
   yield markup`</main><footer>Made by trustmap ${version}. It holds no private key or credential.</footer></body></html>\n`
     .html;
 }

@@ -40,5 +40,6 @@ export function graphPicture(graph: Graph): Markup {
   const { width, height, columns, nodes, edges } = layOut(graph, WIDTH);
   const headings = columns.map(({ heading, x }) => markup`<text x="${x}" y="2" class="small">${heading}</text>`);
   return markup`<figure tabindex="0"><svg role="img" aria-label="Trust graph" viewBox="0 ${-HEAD} ${width} ${height + HEAD}">
-    ${headings}${edges.map(edgeLine)}${nodes.map(nodeBox)}</svg></figure>`;
+    ${headings}${edges.map(edgeLine)}${nodes.map(nodeBox)}</svg></figure>
+    <p class="caption scroll-hint">Scroll the graph sideways for the rest →</p>`;
 }

@@ -1,6 +1,7 @@
 import { handshakeList } from '../html/handshake';
 import { documentHead } from '../html/head';
 import { badge, factList, markup, prose, table, type Markup } from '../html/markup';
+import { unbroken } from '../html/unbroken';
 import { SEQUENCE_HEADERS, type Block, type ReviewDocument } from './blocks';
 import { graphPicture } from './graph-picture';
 
@@ -12,6 +13,7 @@ main > :last-child { margin-top: 32px }
 td:first-child { white-space: nowrap }
 pre, .handshake li { background: var(--surface) } pre { border: 1px solid var(--line) }
 figure { overflow-x: auto; border: 1px solid var(--line); border-radius: 8px; background: var(--surface); break-inside: avoid }
+.scroll-hint { display: none } @media screen and (max-width: 1009px) { .scroll-hint { display: block } }
 svg { display: block; width: 100%; min-width: 960px }
 svg rect { fill: var(--soft, var(--surface)); stroke: var(--hue, var(--muted)); stroke-opacity: .6 }
 svg polyline { fill: none; stroke: var(--hue); stroke-width: 1.5 }
@@ -65,6 +67,6 @@ function written(block: Block): Markup {
 }
 
 export const asHtml = ({ title, blocks }: ReviewDocument): string =>
-  markup`${documentHead(title, OWN_STYLE)}
+  unbroken(markup`${documentHead(title, OWN_STYLE)}
     <body><main><h1>${title}</h1>
-    ${blocks.map((block) => markup`${written(block)}\n`)}</main></body></html>\n`.html;
+    ${blocks.map((block) => markup`${written(block)}\n`)}</main></body></html>\n`);
