@@ -19,7 +19,12 @@ const INCIDENTS: Incident[] = [
     subject: 'armada-executor',
     line: 'ERRO[2024-03-11T09:14:02.118Z]job_requester.go:52 Failed to request new jobs leases because rpc error: code = Unavailable desc = connection error: desc = "transport: authentication handshake failed: tls: failed to verify certificate: x509: certificate signed by unknown authority"',
     cause: /armada\.example\.com/,
-    fix: [/BEGIN CERTIFICATE/, /additionalVolumes/, /additionalVolumeMounts/, /SSL_CERT_(FILE|DIR)/],
+    fix: [
+      /BEGIN CERTIFICATE/,
+      /additionalVolumes\n {2}value:\n {4}- name:/,
+      /additionalVolumeMounts/,
+      /SSL_CERT_(FILE|DIR)/,
+    ],
   },
   {
     name: 'etcd',

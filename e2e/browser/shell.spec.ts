@@ -14,6 +14,14 @@ test('Rescan brings a change into the open page', async ({ page, show }) => {
   await page.unrouteAll();
   await page.getByRole('button', { name: 'Try again' }).click();
   await expect(heading(page)).toHaveText('Every connection is trusted.');
+
+  await test.step('a page that cannot be drawn says so, and the others stay in reach', async () => {
+    await page.route('**/api/v1/overview', (route) => route.fulfill({ json: {} }));
+    await page.reload();
+    await expect(heading(page)).toHaveText('This page could not be drawn');
+    await page.getByRole('navigation').getByRole('link', { name: 'Findings' }).click();
+    await expect(heading(page)).toHaveText('Findings');
+  });
 });
 
 test('a page keeps its data while the server is gone, and catches up when it is back', async ({ page, serve }) => {

@@ -131,6 +131,8 @@ test('a webhook breaks twice and is mended with the pasted fix, and the review t
 
 test('lists that fail with a 500 write no history, and are not blamed on rights', async () => {
   await serve(misnamed, ca, 'first-hand');
+  const expired = leaf(ca, ['shop.example.com'], { to: -1 });
+  await lab.applyAll(kube.ingressHost({ chain: [expired, ca] }));
   const gateway = await startGateway(lab);
   onTestFinished(gateway.stop);
   const { scanner, events } = await recording(gateway.kubeconfig);
@@ -145,7 +147,13 @@ test('lists that fail with a 500 write no history, and are not blamed on rights'
     settledBy: expect.stringContaining('tries the list again'),
   });
   expect(events()).toEqual(before);
+
+  const severity = () => findingOf(scanner.posture()!, 'certificate-expired').severity;
+  gateway.before = ({ url, response }) => url.pathname.endsWith('/ingresses') && response.writeHead(500).end();
+  await scanner.rescan();
+  expect([severity(), events()]).toEqual(['warning', before]);
+
   gateway.before = undefined;
   await scanner.rescan();
-  expect([scanner.posture()?.gaps, events()]).toEqual([[], before]);
+  expect([scanner.posture()?.gaps, severity(), events()]).toEqual([[], 'critical', before]);
 });
