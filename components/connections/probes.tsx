@@ -96,6 +96,7 @@ export function Probes({ view }: { view: ConnectionView }): ReactNode {
     <Panel title="Probes" note={summary(answers)} flush>
       <Table
         label="Probes"
+        stacksIn="half-laptop"
         rows={answers}
         rowKey={({ endpoint }) => endpoint}
         columns={[

@@ -29,6 +29,9 @@ test('a replaced Secret reaches an open page, with the replica that has not load
     await expect(panel(page, 'Probes')).toContainText('2 endpoints that disagree');
     await expect(rows(page, 'Probes').last()).toContainText('Older than the stored certificate');
     await expect(panel(page, 'Findings')).toContainText('still serves a certificate');
+    await page.setViewportSize({ width: 720, height: 800 });
+    const answer = await rows(page, 'Probes').last().locator('[data-header="Answer"]').boundingBox();
+    expect(answer!.width, 'the room for an answer in half a laptop screen').toBeGreaterThan(190);
 
     replicas.load(0, leaf(authority('stranger'), [WEBHOOK_HOST], { from: -1 }));
     replicas.stopListening(1);
