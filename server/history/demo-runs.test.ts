@@ -27,7 +27,10 @@ test("a second run of the demo records no change, and the first one's pins and f
   expect(history.events(posture, {})?.items.map(({ type }) => type)).toEqual(events.items.map(() => 'present'));
   expect(history.events(history.pinned(pin)!.posture()!, {})).toEqual(events);
   const { id } = first.posture.findings.find((old) => posture.findings.every((one) => one.id !== old.id))!;
-  expect(history.ofFinding(posture, { id })?.past?.view.finding.id).toBe(id);
+  expect(history.ofFinding(posture, { id })?.past).toMatchObject({
+    view: { finding: { id } },
+    doubt: expect.stringContaining('another run of the demo'),
+  });
 }, 60_000);
 
 test('of the runs of a cluster, the latest that fits is kept', () => {

@@ -8,7 +8,7 @@ import { findingView } from '@/lib/views/finding-view';
 import type { CertificateHistory, FindingHistory, PastFinding } from '@/lib/views/history';
 import { keysOf, unaliased } from './cluster-key';
 import type { Database } from './database';
-import { runWith } from './demo-runs';
+import { runWith, withoutRun } from './demo-runs';
 import { lastEvidence } from './episodes';
 import { eventsAbout, selectEvents } from './events';
 
@@ -68,7 +68,9 @@ export function findingHistory(
     const history = { firstSeenAt: isoTime(found.first_seen_at), events, episode: row?.id ?? found.episode };
     if (!row || (!wanted?.closed_at && resolveLink(posture, query).finding)) return history;
     const past = pastOf(database, posture, query, row);
-    return { ...history, past: past && { ...past, doubt: whyUnseen(key) } };
+    const isEarlierRun = keysOf(database, posture).some((own) => own !== key && withoutRun(own) === withoutRun(key));
+    const doubt = isEarlierRun ? 'it is from another run of the demo, which had other certificates' : whyUnseen(key);
+    return { ...history, past: past && { ...past, doubt } };
   }
   return undefined;
 }
