@@ -67,7 +67,7 @@ export function SearchPanel({ text, onText, onOpen }: SearchPanelProps): ReactNo
           <textarea
             rows={rows}
             wrap="off"
-            placeholder="Paste an error or a log, or type a name, host or fingerprint"
+            placeholder="An error, log, name, host or fingerprint"
             className={`min-w-0 flex-1 resize-none outline-none placeholder:text-muted ${rows > 1 ? 'font-mono text-xs/6' : 'mr-4 overflow-hidden text-base/6'}`}
           />
         </Command.Input>

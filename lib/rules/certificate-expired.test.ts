@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { authority, leaf } from '@/test/certificates';
+import { NOW } from '@/test/clock';
 import * as kube from '@/test/objects';
 import { alarms, findingOf, frontOf, objectsOf, scan, verdictsOf } from '@/test/scan';
 
@@ -21,6 +22,19 @@ it('breaks a webhook on the day that its leaf ends, and not before', () => {
   expect(objectsOf(finding)).toEqual(
     expect.arrayContaining(['Secret/policy-tls', 'ValidatingWebhookConfiguration/policy']),
   );
+});
+
+it('speaks of an end that is only foreseen as yet to come', () => {
+  const serving = leaf(root, SERVICE, { to: 100 });
+  const at = serving.certificate.notAfter + 1000;
+  const { title, explanation } = findingOf(
+    scan(kube.admissionWebhook({ ca: root, chain: [serving] }), { at, readAt: NOW }),
+    RULE,
+  );
+  expect([title, explanation]).toEqual([
+    expect.stringContaining('expires on'),
+    expect.stringContaining('will have expired'),
+  ]);
 });
 
 it('tells a certificate that is not yet valid from one that has expired', () => {

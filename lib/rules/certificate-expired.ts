@@ -40,8 +40,10 @@ export const certificateExpired = defineRule({
     expired: {
       title: (certificate: Certificate, readAt: number) =>
         `${titled(certificate)} ${certificate.notAfter > readAt ? 'expires' : 'expired'} on ${utcTime(certificate.notAfter)}`,
-      explanation: (certificate: Certificate, now: number) =>
-        `${namedCertificate(certificate)} expired ${relativeTime(certificate.notAfter, now)}.`,
+      explanation: (certificate: Certificate, now: number, readAt: number) =>
+        certificate.notAfter > readAt
+          ? `By ${utcTime(now)}, ${namedCertificate(certificate)} will have expired, unless it is renewed.`
+          : `${namedCertificate(certificate)} expired ${relativeTime(certificate.notAfter, now)}.`,
     },
     breaks: (side: Side, connections: number) =>
       `It is on the ${side === 'client' ? "path of the client's own certificate in" : 'path of'} ${count(connections, 'connection')}, which ${connections === 1 ? 'fails' : 'fail'}.`,
@@ -140,7 +142,7 @@ function draftFor(world: World, lapse: Lapse, messages: Messages): Draft | undef
     severity,
     handshakes,
     title: title(certificate, world.readAt),
-    explanation: sentences(explanation(certificate, world.at), effect),
+    explanation: sentences(explanation(certificate, world.at, world.readAt), effect),
     breaksAt: isEarly ? undefined : certificate.notAfter,
     fix: fixFor(world, lapse, messages),
   };

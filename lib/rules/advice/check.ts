@@ -15,7 +15,9 @@ const messages = {
 /** The flag without which a scan is likeliest to miss the finding. */
 function flagFor(rule: string, worst: Handshake | undefined): string {
   if (rule.startsWith('drift-')) return '--desired';
-  return worst?.answer.observation ? '--probe' : '--trust';
+  const observation = worst?.answer.observation;
+  if (!observation) return '--trust';
+  return observation.probe ? '--probe-allow' : '--served';
 }
 
 /** A finding also goes when another takes its place or its objects cannot be read, so the verdict and gaps are shown too. */
@@ -41,6 +43,7 @@ export function checkStep(
   const sources = [
     ...(isDemo ? ['--demo'] : clusters.flatMap(({ origin }) => option('--context', origin.context))),
     ...(world.cluster(subject.cluster).coverage.namespaces ?? []).flatMap((name) => option('--namespace', name)),
+    ...(worst?.answer.observation?.probe ? ['--probe'] : []),
     ...(rule === 'policy-violated' ? option('--policy', input.policy.requirements?.[0]?.position?.file) : []),
   ];
   return {
