@@ -29,6 +29,17 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+/** As `flatMap`, which V8 takes seven times as long over. For a pass over a whole cluster that each change repeats. */
+export function collect<T, U>(items: Iterable<T>, pick: (item: T) => U | readonly U[]): U[] {
+  const all: U[] = [];
+  for (const item of items) {
+    const picked = pick(item);
+    if (Array.isArray(picked)) for (const one of picked as U[]) all.push(one);
+    else all.push(picked as U);
+  }
+  return all;
+}
+
 /** The first item for each key, in order. */
 export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
   const seen = new Set<unknown>();

@@ -1,3 +1,4 @@
+import { collect } from './collections';
 import { compare } from './drift';
 import type { Desired } from './drift/desired';
 import { renderingOf } from './drift/shortfall';
@@ -73,7 +74,7 @@ export const judgeInventory = reused((judging: Judging): JudgedWorld => {
       inventory: () => inventory,
       facts: (): Fact[] => [
         ...(judging.dns ?? []),
-        ...inventory.flatMap((cluster) => integrations.flatMap((integration) => factsOf(cluster, integration))),
+        ...collect(inventory, (cluster) => collect(integrations, (integration) => factsOf(cluster, integration))),
       ],
       observations: () => judging.observations ?? [],
       trust: () => judging.trust ?? [],

@@ -1,3 +1,4 @@
+import { collect } from '@/lib/collections';
 import type { Client } from '@/lib/facts/client';
 import type { Fault } from '@/lib/facts/faults';
 import { localKey } from '@/lib/model/ref';
@@ -57,7 +58,7 @@ const clientsWithIds = reused((world: World) => {
 });
 
 const handshakesIn = reused((world: World) =>
-  clientsWithIds(world).flatMap(([client, id]) => handshakeOf(world, client, id) ?? []),
+  collect(clientsWithIds(world), ([client, id]) => handshakeOf(world, client, id) ?? []),
 );
 
 export function judgeWorld(input: WorldInput): JudgedWorld {

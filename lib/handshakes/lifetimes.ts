@@ -1,5 +1,5 @@
 // The certificates whose dates a connection, or another certificate, depends on.
-import { isDefined } from '@/lib/collections';
+import { collect, isDefined } from '@/lib/collections';
 import { storeOf } from '@/lib/inventory/stored/store';
 import { certificatesIn, type KeyPair } from '@/lib/inventory/stored/value';
 import type { Certificate } from '@/lib/pki/certificate';
@@ -66,7 +66,7 @@ function soonestAbove(judgements: Judgement[]): Map<Certificate, DatedPath> {
 
 /** Paths that verify come before those that reach an anchor and fail, and those before ones that no known pool anchors. */
 const clientPaths = memoize((handshakes: Handshake[]) => {
-  const all = handshakes.flatMap(underEveryStack);
+  const all = collect(handshakes, underEveryStack);
   const open = all.filter(({ needs }) => !needs);
   return [
     all.filter(({ needs }) => needs),
@@ -100,14 +100,12 @@ export interface PairPath extends DatedPath {
 
 /** The path above the leaf of every stored pair. */
 export const pairPathsOf = indexed((graph: JudgedWorld): PairPath[] =>
-  graph.world.inventory
-    .flatMap((cluster) =>
-      storeOf(cluster).pairs.map((pair) => {
-        const { leaf } = pair;
-        if (!leaf) return undefined;
-        const { path, needs } = pathAbove(graph, leaf, pair);
-        return { cluster: cluster.name, pair, leaf, path, needs };
-      }),
-    )
-    .filter(isDefined),
+  collect(graph.world.inventory, (cluster) =>
+    storeOf(cluster).pairs.map((pair) => {
+      const { leaf } = pair;
+      if (!leaf) return undefined;
+      const { path, needs } = pathAbove(graph, leaf, pair);
+      return { cluster: cluster.name, pair, leaf, path, needs };
+    }),
+  ).filter(isDefined),
 );

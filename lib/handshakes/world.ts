@@ -1,4 +1,4 @@
-import { groupBy } from '@/lib/collections';
+import { collect, groupBy } from '@/lib/collections';
 import type { Fact, FactOf } from '@/lib/facts';
 import type { GitOpsTool } from '@/lib/facts/gitops/tool';
 import type { Stall } from '@/lib/facts/reconciler';
@@ -45,7 +45,7 @@ export function seenCertificates({
   trust,
 }: Pick<WorldInput, 'inventory' | 'observations' | 'trust'>): Certificate[] {
   return [
-    ...inventory.flatMap((cluster) =>
+    ...collect(inventory, (cluster) =>
       [...storeOf(cluster).certificates.values()].map(({ certificate }) => certificate),
     ),
     ...observations.flatMap(({ result }) => (result.type === 'chain' ? result.chain : [])),

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { getOrCreate } from '@/lib/collections';
+import { collect, getOrCreate } from '@/lib/collections';
 import { describeRef, localKey, type Ref } from '@/lib/model/ref';
 import type { Gap, Origin } from '@/lib/model/source';
 import { compareText } from '@/lib/text/words';
@@ -107,7 +107,7 @@ export class Cluster {
     if (namespace !== undefined && !shelf.byNamespace.has(namespace)) return [];
     return getOrCreate(shelf.sorted, namespace, () =>
       namespace === undefined
-        ? this.namespacesOf(kind).flatMap((each) => this.list(kind, each))
+        ? collect(this.namespacesOf(kind), (each) => this.list(kind, each))
         : [...(shelf.byNamespace.get(namespace)?.values() ?? [])].sort(byName),
     ) as readonly ObjectOf<K>[];
   }

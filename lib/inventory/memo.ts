@@ -1,3 +1,4 @@
+import { collect } from '@/lib/collections';
 import { indexed, indexedByName, reused } from '@/lib/tracking/reuse';
 import { sameObjects } from '@/lib/tracking/sameness';
 import { RecentMap } from '@/lib/weak-cache';
@@ -44,7 +45,7 @@ export function fromEveryObject<T>(
     objects.map((object) => pick(cluster, object)).filter((picked) => picked !== undefined),
   );
   const ofKind = reused((cluster: Cluster, kind: Kind) =>
-    cluster.namespacesOf(kind).flatMap((namespace) => among(cluster, cluster.list(kind, namespace))),
+    collect(cluster.namespacesOf(kind), (namespace) => among(cluster, cluster.list(kind, namespace))),
   );
-  return reused((cluster: Cluster) => cluster.kinds().flatMap((kind) => ofKind(cluster, kind)));
+  return reused((cluster: Cluster) => collect(cluster.kinds(), (kind) => ofKind(cluster, kind)));
 }

@@ -1,5 +1,5 @@
 // Follows each copy to its source, which decides how it is renewed.
-import { groupBy, minBy } from '@/lib/collections';
+import { collect, groupBy, minBy } from '@/lib/collections';
 import { copiedBy, type HeldPair, type RenewalClaim } from '@/lib/facts/renewing';
 import type { World } from '@/lib/handshakes/world';
 import { ConfigMap, Secret } from '@/lib/inventory/kinds/storage';
@@ -106,10 +106,10 @@ function following(copy: Claimed, from: Claimed, above: RenewalAccount): Renewal
 /** The account of each certificate, with every copy followed to where its chain starts. */
 export function followCopies(world: World, claimed: readonly Claimed[]): [HeldPair, RenewalAccount][] {
   const twinKey = (ref: Ref, { held }: Claimed): string => `${refKey(ref)}#${held.certificate.sha256}`;
-  const all = [...groupBy(claimed, ({ held }) => held.certificate.sha256).values()].flatMap((twins) =>
+  const all = collect(groupBy(claimed, ({ held }) => held.certificate.sha256).values(), (twins) =>
     twins.length > 1 ? withHandCopies(withControllersSources(twins)) : twins,
   );
-  const sources = new Set(all.flatMap(({ claim }) => (claim.copyOf ? refKey(claim.copyOf) : [])));
+  const sources = new Set(collect(all, ({ claim }) => (claim.copyOf ? refKey(claim.copyOf) : [])));
   const holders = sources.size > 0 ? all.filter(({ held }) => sources.has(refKey(held.ref))) : [];
   const byTwin = new Map(holders.map((one) => [twinKey(one.held.ref, one), one]));
   const byObject = groupBy(holders, ({ held }) => refKey(held.ref));

@@ -1,5 +1,5 @@
 // The certificates that a cluster stores together with their keys.
-import { uniqueBy } from '@/lib/collections';
+import { collect, uniqueBy } from '@/lib/collections';
 import type { Cluster } from '@/lib/inventory/cluster';
 import { keysOf } from '@/lib/inventory/stored/key-pair';
 import { objectStores, type ObjectStore, type StoredPair } from '@/lib/inventory/stored/store';
@@ -50,4 +50,4 @@ const inOneObject = perItem((_: Cluster, { pairs, pkiValues }: ObjectStore): Key
 
 /** One for each object and certificate. Those that the simulator only describes are left out. */
 export const keyedCertificates = (cluster: Cluster): Keyed[] =>
-  objectStores(cluster).flatMap((store) => inOneObject(cluster, store));
+  collect(objectStores(cluster), (store) => inOneObject(cluster, store));

@@ -1,4 +1,5 @@
 // Every certificate that is stored with its key, and what renews it.
+import { collect } from '@/lib/collections';
 import { appliersOf } from '@/lib/drift/appliers';
 import { writerOf } from '@/lib/drift/field-writer';
 import type { HeldPair, Renewing } from '@/lib/facts/renewing';
@@ -71,8 +72,8 @@ const holdingOf = reused(
 
 export function listHoldings(world: World, { renewing, rotating }: RenewalSystems): KeyHolding[] {
   const readers = new Map(world.inventory.map((cluster) => [cluster.name, readersOf(cluster, rotating)]));
-  const claimed = world.inventory.flatMap((cluster) =>
-    keyedCertificates(cluster).flatMap(({ stored, certificate }) => claimOf(world, stored, certificate, renewing)),
+  const claimed = collect(world.inventory, (cluster) =>
+    collect(keyedCertificates(cluster), ({ stored, certificate }) => claimOf(world, stored, certificate, renewing)),
   );
   return followCopies(world, claimed).map(([held, account]) =>
     holdingOf(world, held, account, readers.get(held.ref.cluster)),

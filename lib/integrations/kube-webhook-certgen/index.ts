@@ -1,3 +1,4 @@
+import { collect } from '@/lib/collections';
 import type { Integration } from '@/lib/facts/integration';
 import { citing } from '@/lib/facts/kit/cite';
 import { callersOf } from '@/lib/facts/kit/rotator';
@@ -30,7 +31,7 @@ function certgenWriters(cluster: Cluster, secret: Ref): Writer[] {
 }
 
 const certgens = (cluster: Cluster): Writer[] =>
-  storeOf(cluster).pkiValues.flatMap(({ key, place: { ref }, value }) =>
+  collect(storeOf(cluster).pkiValues, ({ key, place: { ref }, value }) =>
     key === 'ca' && ref.kind === Secret.kind && value.certificates[0]?.subject.organization === 'nil1'
       ? certgenWriters(cluster, ref)
       : [],

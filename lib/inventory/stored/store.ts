@@ -1,4 +1,4 @@
-import { type NonEmpty } from '@/lib/collections';
+import { collect, type NonEmpty } from '@/lib/collections';
 import type { Certificate } from '@/lib/pki/certificate';
 import type { PkiContent } from '@/lib/pki/content';
 import { perItem } from '@/lib/tracking/reuse';
@@ -52,7 +52,7 @@ export const objectStores = fromEveryObject(perItem(objectStoreOf));
 
 export const storeOf = perRevision((cluster): Store => {
   const parts = objectStores(cluster);
-  const pkiValues = parts.flatMap((part) => part.pkiValues);
+  const pkiValues = collect(parts, (part) => part.pkiValues);
   const certificates: Store['certificates'] = new Map();
   for (const stored of pkiValues) {
     for (const certificate of stored.value.certificates) {
@@ -61,7 +61,7 @@ export const storeOf = perRevision((cluster): Store => {
       else if (entry.storedIn.at(-1) !== stored) entry.storedIn.push(stored);
     }
   }
-  const pairs = parts.flatMap((part) => part.pairs);
+  const pairs = collect(parts, (part) => part.pairs);
   for (const pair of pairs) {
     const entry = pair.leaf && certificates.get(pair.leaf.sha256);
     if (entry?.leafOf) entry.leafOf.push(pair);

@@ -1,4 +1,4 @@
-import { addTo, unique, type NonEmpty } from '@/lib/collections';
+import { addTo, collect, unique, type NonEmpty } from '@/lib/collections';
 import type { Place } from '@/lib/model/ref';
 import { narrowed } from '@/lib/tracking/reuse';
 import { recalling } from '@/lib/weak-cache';
@@ -62,7 +62,7 @@ const byRepository = perRevision((cluster) => {
 /** The containers whose image's repository matches. */
 export function processesWithImage(cluster: Cluster, repository: RegExp): Process[] {
   const workloads = narrowed(cluster, () =>
-    [...byRepository(cluster)].flatMap(([name, users]) => (repository.test(name) ? users : [])),
+    collect(byRepository(cluster), ([name, users]) => (repository.test(name) ? users : [])),
   );
   return unique(workloads)
     .flatMap((workload) => processesOf(cluster, workload))

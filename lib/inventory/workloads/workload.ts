@@ -1,4 +1,4 @@
-import { addTo, groupBy, minBy, unique, type NonEmpty } from '@/lib/collections';
+import { addTo, collect, groupBy, minBy, unique, type NonEmpty } from '@/lib/collections';
 import { localKey, type Ref } from '@/lib/model/ref';
 import { compareText } from '@/lib/text/words';
 import { narrowed, reused, withLive } from '@/lib/tracking/reuse';
@@ -131,7 +131,7 @@ export function fromEveryWorkload<T, Rest extends unknown[]>(
   gather: (cluster: Cluster, workload: Workload, ...rest: Rest) => readonly T[],
 ): (cluster: Cluster, ...rest: Rest) => T[] {
   const ofWorkload = reused(gather);
-  return (cluster, ...rest) => workloadsOf(cluster).flatMap((workload) => ofWorkload(cluster, workload, ...rest));
+  return (cluster, ...rest) => collect(workloadsOf(cluster), (workload) => ofWorkload(cluster, workload, ...rest));
 }
 
 const labelSets = ({ template, pods }: Workload): (Record<string, string> | undefined)[] => [

@@ -1,5 +1,5 @@
 // What relies on each certificate: connections, stored key pairs and CA bundles.
-import { getOrCreate, isDefined, minBy, uniqueBy } from '@/lib/collections';
+import { collect, getOrCreate, isDefined, minBy, uniqueBy } from '@/lib/collections';
 import type { JudgedWorld } from '@/lib/handshakes';
 import type { Handshake } from '@/lib/handshakes/handshake';
 import { loadPool } from '@/lib/handshakes/judge/pool';
@@ -66,9 +66,9 @@ function storedPaths(
 
 const reliancesOf = indexed((graph: JudgedWorld): PathReliance[] => {
   const { world, handshakes } = graph;
-  const verified = handshakes.flatMap((handshake) => verifiedPaths(world, handshake));
+  const verified = collect(handshakes, (handshake) => verifiedPaths(world, handshake));
   const judged = new Set(verified.map(({ needs }) => needs[0]));
-  return [...verified, ...world.inventory.flatMap((cluster) => storedPaths(graph, cluster, judged))];
+  return [...verified, ...collect(world.inventory, (cluster) => storedPaths(graph, cluster, judged))];
 });
 
 /** Gathers the uses of the certificates that `select` picks from each path. */
