@@ -64,14 +64,16 @@ async function measureCluster(lab: Lab): Promise<void> {
     describeCost(scan),
     atMost(250 * 2 ** 20, scan.memory, megabytes),
   ]);
-  if (wants('scan')) print(...(await compareWithListing(lab, scan)));
+  if (wants('scan')) print(...(await compareWithListing(lab, size)));
   if (small) print(growthRow(size, small, scan));
   if (peer) print(...(await peerRows(lab, peer, size)));
   if (wants('live', 'pages', 'churn')) {
+    // Timed again, since the machine's speed may have drifted.
+    const lastScan = wants('live') && (await scanCluster(lab, size));
     await withDashboard(lab, async (dashboard, stall) => {
-      if (wants('live')) {
-        print(await latencyRow(lab, dashboard, size, scan));
-        print(await stallRow(dashboard, size, stall, scan));
+      if (lastScan) {
+        print(await latencyRow(lab, dashboard, size, lastScan));
+        print(await stallRow(dashboard, size, stall, lastScan));
         print(await podChurnRow(lab, dashboard, size));
       }
       if (wants('pages')) print(...(await pageRows(dashboard)));

@@ -35,16 +35,15 @@ export async function run(lab: Lab, command: string[]): Promise<Cost> {
   return { time, memory: Number(log.trim().split('\n').at(-1)) * 1024 };
 }
 
-async function medianCost(lab: Lab, command: string[]): Promise<Cost> {
-  const costs = await repeat(ROUNDS, () => run(lab, command));
-  return { time: median(costs.map(({ time }) => time)), memory: median(costs.map(({ memory }) => memory)) };
-}
+const medianCost = (costs: Cost[]): Cost => ({
+  time: median(costs.map(({ time }) => time)),
+  memory: median(costs.map(({ memory }) => memory)),
+});
 
 /** A scan that is quick because it missed something must not give a figure. */
-export async function scanCluster(lab: Lab, size: number): Promise<Cost> {
-  const source = ['--kubeconfig', lab.kubeconfig];
-  const command = [process.execPath, 'dist/trustmap.js', 'scan', '-o', 'json', '--fail-on', 'never', ...source];
-  const cost = await medianCost(lab, command);
+async function scanOnce(lab: Lab, size: number): Promise<Cost> {
+  const flags = ['-o', 'json', '--fail-on', 'never', '--kubeconfig', lab.kubeconfig];
+  const cost = await run(lab, [process.execPath, 'dist/trustmap.js', 'scan', ...flags]);
   const posture: Posture = JSON.parse(readFileSync(outputOf(lab), 'utf8'));
   const expired = findingsOf(posture, 'certificate-expired').length;
   const { certificates, gaps } = posture;
@@ -54,21 +53,30 @@ export async function scanCluster(lab: Lab, size: number): Promise<Cost> {
   );
 }
 
-export async function compareWithListing(lab: Lab, scan: Cost): Promise<Row[]> {
+export const scanCluster = async (lab: Lab, size: number): Promise<Cost> =>
+  medianCost(await repeat(ROUNDS, () => scanOnce(lab, size)));
+
+/** A shared machine's speed drifts from minute to minute, so the three take turns and each round gives its own ratios. */
+export async function compareWithListing(lab: Lab, size: number): Promise<Row[]> {
   const get = ['get', builtIn.map(resourceName).join(), '--all-namespaces', '-o', 'json'];
   const flags = ['--kubeconfig', lab.kubeconfig, '--cache-dir', join(lab.folder, 'cache')];
-  const kubectl = await medianCost(lab, [await tool('kubectl'), ...get, ...flags]);
   const paths = builtIn.map(
     ({ group, versions, plural }) => `/${group ? `apis/${group}` : 'api'}/${versions[0]}/${plural}`,
   );
-  const raw = median(await repeat(ROUNDS, () => timed(() => Promise.all(paths.map((path) => lab.call('GET', path))))));
+  const rounds = await repeat(ROUNDS, async () => ({
+    raw: await timed(() => Promise.all(paths.map((path) => lab.call('GET', path)))),
+    kubectl: await run(lab, [await tool('kubectl'), ...get, ...flags]),
+    scan: await scanOnce(lab, size),
+  }));
+  const ofKubectl = median(rounds.map(({ scan, kubectl }) => scan.time / kubectl.time));
+  const ofRaw = median(rounds.map(({ scan, raw }) => scan.time / raw));
   return [
     [
       '`kubectl get -o json` of the same kinds',
-      `${describeCost(kubectl)}; the scan takes ${times(scan.time / kubectl.time)}`,
-      atMost(0.3, scan.time / kubectl.time, times),
+      `${describeCost(medianCost(rounds.map(({ kubectl }) => kubectl)))}; the scan takes ${times(ofKubectl)}`,
+      atMost(0.3, ofKubectl, times),
     ],
-    ['The raw lists', `${seconds(raw)}; the scan takes ${times(scan.time / raw)}`],
+    ['The raw lists', `${seconds(median(rounds.map(({ raw }) => raw)))}; the scan takes ${times(ofRaw)}`],
   ];
 }
 
