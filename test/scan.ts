@@ -42,10 +42,7 @@ export function clusterOf(
   return cluster;
 }
 
-export function evaluationOf(
-  objects: Objects,
-  { trust, at = NOW, namespaces, ...rest }: ScanOptions = {},
-): Evaluation {
+export function evaluationOf(objects: Objects, { trust, at = NOW, namespaces, ...rest }: ScanOptions = {}): Evaluation {
   const clusters = Array.isArray(objects) ? { [DEFAULT_CLUSTER]: objects } : objects;
   return {
     ...rest,

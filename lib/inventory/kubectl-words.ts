@@ -10,6 +10,7 @@ const HANDS_OVER = /^--$|[`\\]|\([^)]*$/;
 const TAKES_VALUE = /^-(?!-(ignore-not-found|save-config|dry-run|force|insecure-skip-tls-verify)$|n.)[^=]*$/;
 const WRITES_SECRET = /^(create secret (tls|generic) |(patch|delete|set data) secrets?[ /])[^ /]+$/;
 const MOST_OPERANDS = 4;
+const MOST_WORDS = 100;
 
 const isName = (word = ''): boolean => /^[a-z\d]/.test(word) && isPlainName(word);
 
@@ -21,7 +22,8 @@ export function placesNamingSecret(words: readonly string[], start: number, end:
   const operands: string[] = [];
   const names: number[] = [];
   let writes = false;
-  for (let index = start + 1; index < words.length && words[index] !== end; index++) {
+  const last = Math.min(words.length, start + MOST_WORDS);
+  for (let index = start + 1; index < last && words[index] !== end; index++) {
     const [flag = '', word = ''] = [words[index - 1], words[index]];
     if (HANDS_OVER.test(word)) break;
     if (NAMESPACE_FLAG.test(flag)) names.push(index);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { compiled, fields, flag, scalar, text, textMap } from '../fields';
+import { compiled, fields, scalar, text, textMap } from '../fields';
 import type { Kind, ObjectOf, ReadContext, ValueSite } from '../kind';
 import { readStoredValue } from '../read-value';
 import { decodeBase64, isSealed, SEALED, type Value } from '../value';
@@ -34,7 +34,7 @@ function readValues(
 /** In base64, or as the bytes that an API server sends in protobuf. */
 const encodedValues = z.record(z.string(), z.union([z.custom<Buffer>(Buffer.isBuffer), scalar]));
 
-const secretFields = compiled(fields({ type: text, data: encodedValues, stringData: textMap, immutable: flag }));
+const secretFields = compiled(fields({ type: text, data: encodedValues, stringData: textMap }));
 
 /** `stringData` is folded into `data`, as the API server does. */
 export const Secret: Kind<{ type?: string; data: Values; immutable?: true }> = {
@@ -44,15 +44,15 @@ export const Secret: Kind<{ type?: string; data: Values; immutable?: true }> = {
   versions: ['v1'],
   namespaced: true,
   read(raw, context) {
-    const { type, data, stringData, immutable } = secretFields(raw);
+    const { type, data, stringData } = secretFields(raw);
     const site: Site = { kind: 'Secret', metadata: context.metadata, secretType: type };
     const body = { type, data: readValues(site, context, { field: 'data', values: data }, stringData) };
-    return immutable ? { ...body, immutable } : body;
+    return raw.immutable === true ? { ...body, immutable: true } : body;
   },
 };
 export type Secret = ObjectOf<typeof Secret>;
 
-const configMapFields = compiled(fields({ data: textMap, binaryData: textMap, immutable: flag }));
+const configMapFields = compiled(fields({ data: textMap, binaryData: textMap }));
 
 /** `binaryData` is folded into `data`: the two share their keys when mounted. */
 export const ConfigMap: Kind<{ data: Values; immutable?: true }> = {
@@ -62,10 +62,10 @@ export const ConfigMap: Kind<{ data: Values; immutable?: true }> = {
   versions: ['v1'],
   namespaced: true,
   read(raw, context) {
-    const { data, binaryData, immutable } = configMapFields(raw);
+    const { data, binaryData } = configMapFields(raw);
     const site: Site = { kind: 'ConfigMap', metadata: context.metadata };
     const body = { data: readValues(site, context, { field: 'binaryData', values: binaryData }, data) };
-    return immutable ? { ...body, immutable } : body;
+    return raw.immutable === true ? { ...body, immutable: true } : body;
   },
 };
 export type ConfigMap = ObjectOf<typeof ConfigMap>;

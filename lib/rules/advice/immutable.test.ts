@@ -6,7 +6,7 @@ import { findingOf, scan } from '@/test/scan';
 
 const ca = authority('Corp Root');
 
-function fixWith(immutable?: boolean) {
+function fixWith(immutable?: unknown) {
   const expired = leaf(ca, ['policy.guard.svc'], { from: -90, to: -1 });
   const secret = { ...kube.tlsSecret('guard', 'policy-tls', [expired], ca), immutable };
   return findingOf(scan(kube.admissionWebhook({ secret, bundle: ca.pem })), 'certificate-expired').fix;
@@ -19,6 +19,6 @@ it('has an immutable Secret made again before it is written', () => {
   expect(waysOf(fixWith(true))).toHaveLength(waysOf(fixWith()).length);
 });
 
-it('says nothing of a Secret that may change', () => {
-  expect(JSON.stringify(fixWith(false))).not.toContain('immutable');
+it.each([false, '${FROZEN}'])('says nothing of a Secret whose mark is %s', (mark) => {
+  expect(JSON.stringify(fixWith(mark))).not.toContain('immutable');
 });

@@ -100,7 +100,12 @@ describe('an idle acceptance', () => {
 
   it.each(['table', 'markdown', 'sarif', 'html'] as const)('is told in %s', async (format) => {
     const pieces = (await FORMATS[format]())({ posture, version: '1', positionOf: () => undefined });
-    expect([...pieces].join('').replace(/\s+/g, ' ')).toMatch(
+    expect(
+      [...pieces]
+        .join('')
+        .replace(/<\/?span[^>]*>/g, '')
+        .replace(/\s+/g, ' '),
+    ).toMatch(
       /accepted in the configuration, lapsed on 2020-03-01, so 1 finding counts again\..*Soon.*weak-crypto-0123456789ab.*matches no finding/,
     );
   });

@@ -38,7 +38,11 @@ export class SignaturesAhead {
   }
 
   private start(): Worker {
-    return new Worker(new URL('./signature-worker.js', import.meta.url), { execArgv: [], env: {}, resourceLimits: SMALL_HEAP })
+    return new Worker(new URL('./signature-worker.js', import.meta.url), {
+      execArgv: [],
+      env: {},
+      resourceLimits: SMALL_HEAP,
+    })
       .on('error', () => undefined)
       .on('message', (results: boolean[]) => {
         this.sent
