@@ -3,6 +3,7 @@ import { unique } from '@/lib/collections';
 import type { Evaluation } from '@/lib/evaluate';
 import type { Coverage } from '@/lib/inventory/coverage';
 import { describeRef, type Ref } from '@/lib/model/ref';
+import { isUnread } from '@/lib/model/source';
 import type { ClusterSummary, Posture } from '@/lib/posture';
 import { utcTime } from '@/lib/text/time';
 import { count } from '@/lib/text/words';
@@ -53,7 +54,7 @@ export function visibilityOf(
 
 /** Whether it shows the present. The scanner reports a source that it could not read as a gap in `everything`. */
 export const isCurrent = ({ staleSince, gaps }: ClusterVisibility): boolean =>
-  staleSince === undefined && !gaps.some(({ resource }) => resource === 'everything');
+  staleSince === undefined && !gaps.some(isUnread);
 
 /** References carry no group, so any kind of that name counts. */
 const reads = ({ read }: Coverage, { kind, namespace }: CauseScope): boolean =>

@@ -6,6 +6,9 @@ export interface Gap {
   reason: string;
 }
 
+/** Its whole cluster could not be read. */
+export const isUnread = ({ resource }: Pick<Gap, 'resource'>): boolean => resource === 'everything';
+
 export interface Origin {
   type: 'live' | 'files' | 'demo';
   /** The API server's URL, or the paths that were read. */

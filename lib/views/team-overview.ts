@@ -1,4 +1,5 @@
 // The overview and its timeline under `?owner=`.
+import { groupBy } from '@/lib/collections';
 import { NO_OWNER } from '@/lib/model/owners';
 import type { Posture } from '@/lib/posture';
 import { belongsTo, connectionBelonging } from './belonging';
@@ -34,12 +35,8 @@ export function teamOverview(posture: Posture, owner: string | undefined, presen
   const seen = seenBy(posture, owner);
   const owners = posture.ownerLabels ? [NO_OWNER, ...teamsOf(posture)] : [];
   if (!owner) return { ...overview(seen, present), owners };
-  const [own = 0, hurting = 0] = [true, false].map(
-    (isOwn) =>
-      foldTwins(
-        seen,
-        seen.findings.filter((one) => ((one.owner ?? NO_OWNER) === owner) === isOwn),
-      ).length,
-  );
-  return { ...overview(seen, present), owners, scope: scopeOf(posture, owner), split: { own, hurting } };
+  const byWhoFixes = groupBy(seen.findings, (one) => (one.owner ?? NO_OWNER) === owner);
+  const countOf = (isOwn: boolean): number => foldTwins(seen, byWhoFixes.get(isOwn) ?? []).length;
+  const split = { own: countOf(true), hurting: countOf(false) };
+  return { ...overview(seen, present), owners, scope: scopeOf(posture, owner), split };
 }

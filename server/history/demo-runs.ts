@@ -1,5 +1,6 @@
 // Each run of the demo makes its certificates anew, so each has a history of its own under the same cluster UIDs.
 import { groupBy } from '@/lib/collections';
+import { compareText } from '@/lib/text/words';
 import type { Database } from './database';
 
 const RUN = /(?<=^demo:.*)@.*$/;
@@ -20,6 +21,6 @@ export function runWith(database: Database, key: string, finding: string): strin
 /** Keeps one run of each cluster: the latest that `fits`, or else the latest. */
 export const latestRuns = <T extends { key: string }>(clusters: readonly T[], fits: (key: string) => boolean): T[] =>
   [...groupBy(clusters, ({ key }) => withoutRun(key)).values()].flatMap((runs) => {
-    const latestFirst = runs.toSorted((a, b) => (a.key < b.key ? 1 : -1));
+    const latestFirst = runs.toSorted((a, b) => compareText(b.key, a.key));
     return latestFirst.find(({ key }) => fits(key)) ?? latestFirst.slice(0, 1);
   });

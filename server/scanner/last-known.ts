@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { z } from 'zod';
 import type { BundleAnswer } from '@/lib/model/rotation';
-import type { Gap } from '@/lib/model/source';
+import { isUnread, type Gap } from '@/lib/model/source';
 import type { Posture } from '@/lib/posture';
 import { postureFromText, postureToText } from '@/lib/posture/long-lists';
 import { isoTime, MINUTE, utcTime } from '@/lib/text/time';
@@ -52,8 +52,6 @@ function read(file: string): Known {
   const [heading = '', text = ''] = gunzipSync(readFileSync(file)).toString().split('\n');
   return { currentAt: Heading.parse(JSON.parse(heading)).currentAt, posture: postureFromText(text) };
 }
-
-const isUnread = ({ resource }: Gap): boolean => resource === 'everything';
 
 /** A cluster that the earlier run never read is not stale, since nothing is known of it. */
 function asStale({ posture, currentAt }: Known): Known {
